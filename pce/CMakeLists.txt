@@ -1,0 +1,4 @@
+pcebench_library(pce SHARED
+  SOURCES */*.c
+  LINK BLAS::BLAS PkgConfig::LAPACKE GSL::gsl PkgConfig::JANSSON OpenMP::OpenMP_C m)
+target_include_directories(pce_objects SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})

@@ -1,0 +1,15 @@
+/* Points and values in, a sparse polynomial chaos expansion out. */
+#ifndef PCEBENCH_PCE_H
+#define PCEBENCH_PCE_H
+
+#include <pcebench/pce/adaptive.h>
+#include <pcebench/pce/basis.h>
+#include <pcebench/pce/expansion.h>
+#include <pcebench/pce/inputs.h>
+#include <pcebench/pce/matrix.h>
+#include <pcebench/pce/random.h>
+#include <pcebench/pce/sampling.h>
+#include <pcebench/pce/solver.h>
+#include <pcebench/pce/status.h>
+
+#endif

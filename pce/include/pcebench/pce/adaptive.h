@@ -1,0 +1,35 @@
+/* The adaptive method. It asks for points and is told their values; it never calls a model. */
+#ifndef PCEBENCH_PCE_ADAPTIVE_H
+#define PCEBENCH_PCE_ADAPTIVE_H
+
+#include <pcebench/pce/solver.h>
+
+PCE_BEGIN_API
+
+typedef struct pce_adaptive pce_adaptive;
+
+typedef struct {
+    size_t budget; /* model runs in all */
+    int degree;    /* cap on the total degree, or PCE_ANY_DEGREE */
+} pce_adaptive_settings;
+
+pce_status pce_adaptive_create(const pce_inputs *inputs, const pce_adaptive_settings *settings,
+                               pce_adaptive **adaptive, pce_error *error);
+void pce_adaptive_free(pce_adaptive *adaptive);
+
+/* The next batch: `*count` points, valid until the next call. The count is 0 once the budget is
+ * spent, and never takes the runs that were told past the budget. */
+pce_status pce_adaptive_ask(pce_adaptive *adaptive, pce_rng *rng, size_t *count,
+                            const double **points, pce_error *error);
+
+/* Adds runs. They need not be the points asked for, so earlier work can be told first. A value of
+ * NaN marks a failed run: it counts against the budget, and is left out of the fit. */
+pce_status pce_adaptive_tell(pce_adaptive *adaptive, size_t count, const double *points,
+                             const double *values, pce_error *error);
+
+/* The expansion from all runs told so far, with the method's own error estimate. */
+pce_status pce_adaptive_result(pce_adaptive *adaptive, pce_expansion **expansion, pce_error *error);
+
+PCE_END_API
+
+#endif
