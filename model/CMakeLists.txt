@@ -1,0 +1,12 @@
+find_package(SUNDIALS CONFIG REQUIRED COMPONENTS cvode nvecserial)
+
+pcebench_library(model SHARED
+  SOURCES *.c
+  LINK BLAS::BLAS PkgConfig::LAPACKE SUNDIALS::cvode SUNDIALS::nvecserial OpenMP::OpenMP_C m)
+
+# glibc's vector exp is several times faster than its scalar one.
+include(CheckLibraryExists)
+check_library_exists(mvec _ZGVbN2v_exp "" HAVE_LIBMVEC)
+if(HAVE_LIBMVEC)
+  target_compile_definitions(model_objects PRIVATE HAVE_LIBMVEC)
+endif()
