@@ -9,6 +9,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
 include(cmake/Library.cmake)
 
 foreach(folder model pce plots experiments)

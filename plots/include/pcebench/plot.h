@@ -1,0 +1,54 @@
+/* Numbers in, figures out. A figure is a gnuplot script, plots/scripts/NAME.gp, and the variables
+ * and data blocks that it reads. plots/scripts/style.gp runs before it. Both run inside a loop
+ * over the formats, where gnuplot allows neither @macros nor inline data.
+ *
+ *     g_autoptr(plot_figure) figure = plot_new("convergence");
+ *     plot_text(figure, "heading", heading);
+ *     plot_block(figure, "errors");
+ *     PLOT_ROW(figure, samples, median);
+ *     plot_draw(figure, folder, "errors", &error);
+ *
+ * Names of scripts, variables and blocks are the program's own. Any text may be a user's: it is
+ * never run as a command, and never read as markup. */
+#ifndef PCEBENCH_PLOT_H
+#define PCEBENCH_PLOT_H
+
+#include <glib.h>
+#include <stddef.h>
+
+typedef struct plot_figure plot_figure;
+
+plot_figure *plot_new(const char *script);
+void plot_free(plot_figure *figure);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(plot_figure, plot_free)
+
+/* Variables. Arrays count from 1, and |name| is their length, which must be at least 1. */
+void plot_number(plot_figure *figure, const char *name, double value);
+void plot_text(plot_figure *figure, const char *name, const char *text);
+void plot_texts(plot_figure *figure, const char *name, size_t count, const char *const *texts);
+
+/* Starts the data block $name. Rows go to the latest block. Values that are not finite are NaN. */
+void plot_block(plot_figure *figure, const char *name);
+void plot_row(plot_figure *figure, size_t count, const double *values);
+#define PLOT_ROW(figure, ...)                                                                      \
+    plot_row((figure), sizeof((const double[]){__VA_ARGS__}) / sizeof(double),                     \
+             (const double[]){__VA_ARGS__})
+
+/* A blank line, which breaks a curve or ends one line of a grid. */
+void plot_gap(plot_figure *figure);
+
+/* Ends a data set. The script selects it with `index`, counting from 0, so it needs a row. */
+void plot_end_set(plot_figure *figure);
+
+typedef enum {
+    PLOT_DRAWN,
+    PLOT_NO_GNUPLOT, /* only the script was written: tell the user, and carry on */
+    PLOT_FAILED,
+} plot_outcome;
+
+/* Writes STEM.svg, STEM.png and STEM.gp, which redraws both with no other file, into a folder that
+ * exists. Each file appears whole or not at all. Unless the figure is drawn, `error` says why. */
+plot_outcome plot_draw(const plot_figure *figure, const char *folder, const char *stem,
+                       GError **error);
+
+#endif
