@@ -39,10 +39,14 @@ typedef struct {
 typedef struct pce_inputs pce_inputs;
 
 /* Reads a list of `[name=]distribution[(parameters)][*count]`, such as "E=normal(3,0.1) uniform*2".
- * Unnamed inputs are x1, x2, … */
+ * Unnamed inputs are x1, x2, …, and "k=normal*2" gives k1 and k2. Parameters go by position or by
+ * keyword. A name with spaces or any of =(),* goes in quotes, where a doubled quote is one. */
 pce_status pce_inputs_parse(const char *text, pce_inputs **inputs, pce_error *error);
 pce_inputs *pce_inputs_copy(const pce_inputs *inputs); /* NULL when out of memory */
 void pce_inputs_free(pce_inputs *inputs);
+
+/* A distribution with its parameters, such as "normal(mean=0,sd=1)". NULL past the last. */
+const char *pce_distribution_usage(size_t index);
 
 size_t pce_inputs_count(const pce_inputs *inputs);
 const pce_input *pce_inputs_at(const pce_inputs *inputs, size_t index);
