@@ -1,0 +1,25 @@
+pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
+
+set(parts "")
+foreach(part model plot pce)
+  if(TARGET ${part}_static)
+    list(APPEND parts ${part})
+  endif()
+endforeach()
+set(installed_parts ${parts})
+list(REMOVE_ITEM installed_parts plot)
+
+pcebench_library(study SHARED
+  SOURCES io/*.c studies/*.c
+  USES ${installed_parts}
+  LINK PkgConfig::GLIB PkgConfig::INIH GSL::gsl OpenMP::OpenMP_C m)
+
+file(GLOB program_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cli/*.c)
+list(FILTER program_sources EXCLUDE REGEX "/main\\.c$")
+pcebench_library(program SOURCES ${program_sources} USES study ${parts})
+
+add_executable(pcebench cli/main.c)
+target_compile_options(pcebench PRIVATE ${PCEBENCH_WARNINGS})
+target_link_libraries(pcebench PRIVATE program_static)
+set_target_properties(pcebench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS pcebench)

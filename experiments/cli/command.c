@@ -1,0 +1,131 @@
+#include "experiments/cli/command.h"
+
+#include "experiments/cli/help.h"
+#include "experiments/io/files.h"
+
+#include <omp.h>
+
+typedef struct {
+    const char *out;
+    bool force;
+    size_t threads;
+} common_settings;
+
+static const option output_options[] = {
+    {"out", "FILE", "write the result here, not to stdout", OPTION_TEXT(common_settings, out)},
+    {"force", NULL, "replace that file if it exists", OPTION_FLAG(common_settings, force)},
+    {0}};
+
+static const option thread_options[] = {
+    {"threads", "N", "threads to use (default: one for each core)",
+     OPTION_COUNT(common_settings, threads), .least = 1, .most = 1024},
+    {0}};
+
+pce_status command_check_overwrite(const char *path, bool force, pce_error *error) {
+    if (!force && file_has_content(path)) {
+        return pce_fail(error, PCE_INVALID, "%s exists; choose another name, or add --force", path);
+    }
+    return PCE_OK;
+}
+
+/* Takes "--name", "--name=value" or "--name value", and leaves `words` at the last word used. */
+static pce_status take_option(option_set *options, const char *const **words, pce_error *error) {
+    const char *word = **words + strspn(**words, "-");
+    const char *equals = strchr(word, '=');
+    g_autofree char *name = g_strndup(word, strcspn(word, "="));
+    const option *entry = NULL;
+    if (options_find(options, name, &entry, error) != PCE_OK) {
+        return PCE_INVALID;
+    }
+    const char *value = equals ? equals + 1 : "true";
+    if (!equals && entry->type != OPTION_IS_FLAG) {
+        value = *++*words;
+        if (!value || g_str_has_prefix(value, "--")) {
+            return pce_fail(error, PCE_INVALID, "--%s needs a value: %s", entry->name, entry->help);
+        }
+    }
+    return options_assign(options, entry, value, error) == PCE_OK
+               ? PCE_OK
+               : pce_error_prefix(error, "--%s", entry->name);
+}
+
+static pce_status take_words(option_set *options, const char *const *words, GPtrArray *operands,
+                             pce_error *error) {
+    bool options_ended = false;
+    for (; *words; words++) {
+        if (options_ended || (*words)[0] != '-' || g_str_equal(*words, "-")) {
+            g_ptr_array_add(operands, (char *)*words);
+        } else if (g_str_equal(*words, "--")) {
+            options_ended = true;
+        } else if (take_option(options, &words, error) != PCE_OK) {
+            return PCE_INVALID;
+        }
+    }
+    g_ptr_array_add(operands, NULL);
+    return options_check_required(options, error);
+}
+
+static pce_status check_operands(const command *chosen, const invocation *call, pce_error *error) {
+    g_auto(GStrv) names = g_strsplit(chosen->operands ? chosen->operands : "", " ", -1);
+    const size_t most = g_strv_length(names);
+    if (call->operand_count > most) {
+        return pce_fail(error, PCE_INVALID,
+                        "unexpected argument '%s'; a value with spaces or * needs quotes",
+                        call->operands[most]);
+    }
+    if (call->operand_count < most && names[call->operand_count][0] != '[') {
+        return pce_fail(error, PCE_INVALID, "%s is missing; for example: pcebench %s",
+                        names[call->operand_count], chosen->example);
+    }
+    return PCE_OK;
+}
+
+static pce_status run_into_file(const command *chosen, invocation *call,
+                                const common_settings *common, pce_error *error) {
+    g_auto(output_file) file = {0};
+    pce_status status = command_check_overwrite(common->out, common->force, error);
+    if (status == PCE_OK) {
+        status = output_open(common->out, &file, error);
+    }
+    if (status == PCE_OK) {
+        call->out = file.stream;
+        status = chosen->run(call, error);
+    }
+    return status == PCE_OK ? output_commit(&file, error) : status;
+}
+
+pce_status command_run(const command *chosen, const char *const *words, pce_error *error) {
+    /* One block holds the common settings and then the command's own. */
+    typedef struct {
+        common_settings common;
+        max_align_t own[];
+    } all_settings;
+    g_autofree all_settings *settings = g_malloc0(sizeof(all_settings) + chosen->settings_size);
+    const option all_options[] = {
+        OPTION_GROUP(all_settings, own, chosen->options),
+        OPTION_GROUP(all_settings, common, chosen->prints_result ? output_options : NULL),
+        OPTION_GROUP(all_settings, common, thread_options),
+        {0}};
+    g_autoptr(option_set) options = options_bind(all_options, settings);
+    if (g_strv_contains(words, "--help") || g_strv_contains(words, "-h")) {
+        help_for_command(chosen, options);
+        return PCE_OK;
+    }
+    options_apply_presets(options);
+    g_autoptr(GPtrArray) operands = g_ptr_array_new();
+    if (take_words(options, words, operands, error) != PCE_OK) {
+        return PCE_INVALID;
+    }
+    invocation call = {settings->own, options, operands->len - 1,
+                       (const char *const *)operands->pdata, stdout};
+    if (check_operands(chosen, &call, error) != PCE_OK) {
+        return PCE_INVALID;
+    }
+    const common_settings *common = &settings->common;
+    if (common->threads > 0) {
+        omp_set_num_threads((int)common->threads);
+    }
+    return common->out && !g_str_equal(common->out, "-")
+               ? run_into_file(chosen, &call, common, error)
+               : chosen->run(&call, error);
+}

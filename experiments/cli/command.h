@@ -1,0 +1,49 @@
+/* A command is one file that exports one descriptor. commands.c lists them. */
+#ifndef EXPERIMENTS_CLI_COMMAND_H
+#define EXPERIMENTS_CLI_COMMAND_H
+
+#include "experiments/io/options.h"
+
+#include <stdio.h>
+
+typedef struct {
+    void *settings;      /* the command's struct: its defaults, then the command line */
+    option_set *options; /* bound to `settings` */
+    size_t operand_count;
+    const char *const *operands; /* ends in NULL */
+    FILE *out;                   /* stdout, or the --out file of a command that `prints_result` */
+} invocation;
+
+typedef struct {
+    const char *name;
+    const char *summary;  /* one line, lower case, no full stop */
+    const char *operands; /* as in "DATA [VALUES]", or NULL; the number allowed follows from it */
+    const char *description; /* for --help, wrapped at 80 columns; may be NULL */
+    const char *example;     /* what follows "pcebench " */
+    const option *options;   /* may be NULL; every command also gets --threads and --help */
+    size_t settings_size;
+    /* Adds --out FILE and --force. The file appears only if the command succeeds. */
+    bool prints_result;
+    /* PCE_INVALID and PCE_TOO_LARGE give exit status 2, other failures 1. */
+    pce_status (*run)(const invocation *call, pce_error *error);
+} command;
+
+/* Rows that many option tables share. */
+#define INPUTS_OPTION(settings)                                                                    \
+    {                                                                                              \
+        "inputs", "LIST", "the random inputs, such as 'E=normal(3,0.1) uniform*2'",                \
+            OPTION_TEXT(settings, inputs), .required = true                                        \
+    }
+#define SEED_OPTION(settings)                                                                      \
+    { "seed", "N", "seed of the random numbers", OPTION_SEED(settings, seed), .preset = "1" }
+
+/* The commands in the order of --help, NULL past the last. */
+const command *command_at(size_t index);
+
+/* Runs a command, given the words after its name in a list that ends in NULL. */
+pce_status command_run(const command *chosen, const char *const *words, pce_error *error);
+
+/* Fails if `path` holds something already, unless `force`. */
+pce_status command_check_overwrite(const char *path, bool force, pce_error *error);
+
+#endif

@@ -1,0 +1,52 @@
+#include "experiments/cli/messages.h"
+
+#include <glib.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* On a terminal, each message replaces the progress line. */
+static const char *line_start(void) {
+    return isatty(STDERR_FILENO) ? "\r\033[K" : "";
+}
+
+void note(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    /* Messages quote users' files, whose control characters must not reach the terminal. */
+    for (char *next = text; *next; next++) {
+        if (g_ascii_iscntrl(*next) && *next != '\n') {
+            *next = ' ';
+        }
+    }
+    fprintf(stderr, "%spcebench: %s\n", line_start(), text);
+}
+
+static char *format_duration(double seconds) {
+    if (seconds < 100) {
+        return g_strdup_printf("%.*f s", seconds < 10, seconds);
+    }
+    return seconds < 6000 ? g_strdup_printf("%.0f min", seconds / 60)
+                          : g_strdup_printf("%.1f h", seconds / 3600);
+}
+
+void progress_update(progress *meter, size_t done, size_t total) {
+    const int64_t now = g_get_monotonic_time();
+    if (meter->start_time == 0) {
+        meter->start_time = meter->shown_time = now;
+        meter->start_done = done;
+    }
+    const bool terminal = isatty(STDERR_FILENO), finished = done >= total;
+    const int64_t interval = terminal ? G_USEC_PER_SEC / 10 : 2 * G_USEC_PER_SEC;
+    if (done <= meter->start_done || (!finished && now - meter->shown_time < interval)) {
+        return;
+    }
+    meter->shown_time = now;
+    const double elapsed = (double)(now - meter->start_time) / G_USEC_PER_SEC;
+    g_autofree char *duration = format_duration(
+        finished ? elapsed : elapsed * (double)(total - done) / (double)(done - meter->start_done));
+    fprintf(stderr, "%s%s: %zu/%zu%s%s%s%s", line_start(), meter->label, done, total,
+            finished ? " in " : ", about ", duration, finished ? "" : " remaining",
+            finished || !terminal ? "\n" : "");
+}

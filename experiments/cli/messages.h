@@ -1,0 +1,24 @@
+/* What the program tells its user on stderr. */
+#ifndef EXPERIMENTS_CLI_MESSAGES_H
+#define EXPERIMENTS_CLI_MESSAGES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* One line, "pcebench: …". */
+void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Start one as progress meter = {.label = "trials"}. */
+typedef struct {
+    const char *label;
+    int64_t start_time, shown_time; /* microseconds */
+    size_t start_done;
+} progress;
+
+/* Shows "LABEL: done/total" and the time remaining: in place on a terminal, and otherwise as a line
+ * every few seconds. Call it once before the work, with what is done already. One thread at a time.
+ */
+void progress_update(progress *meter, size_t done, size_t total);
+
+#endif

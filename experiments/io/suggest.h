@@ -1,0 +1,13 @@
+/* The message for a mistyped name. */
+#ifndef EXPERIMENTS_IO_SUGGEST_H
+#define EXPERIMENTS_IO_SUGGEST_H
+
+#include <glib.h>
+#include <pcebench/pce/status.h>
+
+/* Fails with "unknown KIND 'NAME'", followed by the closest of `known` (strings), or by all of
+ * them where none is close. */
+pce_status fail_unknown_name(pce_error *error, const char *kind, const char *name,
+                             const GPtrArray *known);
+
+#endif
