@@ -1,0 +1,110 @@
+/* Total-degree and hyperbolic index sets. */
+#include "pce/basis/basis.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A depth-first walk over the set, made twice: to count the terms and factors of each total degree,
+ * and then to put each term in its place. */
+typedef struct {
+    size_t input_count;
+    unsigned degree;
+    double cost[PCE_MAX_DEGREE + 1]; /* n^q */
+    pce_factor path[PCE_MAX_DEGREE];
+    size_t next_term[PCE_MAX_DEGREE + 1], next_factor[PCE_MAX_DEGREE + 1];
+    size_t visited;
+    pce_basis *basis; /* NULL while counting */
+} index_walk;
+
+static void visit(index_walk *walk, size_t depth, unsigned total, double allowance) {
+    if (walk->basis) {
+        walk->basis->first_factor[walk->next_term[total]] = walk->next_factor[total];
+        memcpy(walk->basis->factors + walk->next_factor[total], walk->path,
+               depth * sizeof(pce_factor));
+    }
+    walk->next_term[total]++;
+    walk->next_factor[total] += depth;
+    walk->visited++;
+
+    unsigned highest = 0;
+    while (total + highest < walk->degree && walk->cost[highest + 1] <= allowance) {
+        highest++;
+    }
+    const size_t first_input = depth == 0 ? 0 : walk->path[depth - 1].input + 1U;
+    for (size_t i = first_input; highest > 0 && i < walk->input_count; i++) {
+        for (unsigned n = highest; n > 0 && walk->visited <= PCE_MAX_TERMS; n--) {
+            walk->path[depth] = (pce_factor){(uint16_t)i, (uint16_t)n};
+            visit(walk, depth + 1, total + n, allowance - walk->cost[n]);
+        }
+    }
+}
+
+/* Turns counts into starting positions, and returns their sum. */
+static size_t accumulate(size_t *counts, size_t length) {
+    size_t sum = 0;
+    for (size_t k = 0; k < length; k++) {
+        const size_t count = counts[k];
+        counts[k] = sum;
+        sum += count;
+    }
+    return sum;
+}
+
+double pce_total_degree_size(size_t input_count, unsigned degree) {
+    double size = 1;
+    for (size_t k = 1; k <= pce_min_size(input_count, degree); k++) {
+        size = size * (double)(pce_max_size(input_count, degree) + k) / (double)k;
+    }
+    return size;
+}
+
+static pce_status refuse_size(size_t input_count, unsigned degree, pce_error *error) {
+    /* The size itself can overflow, so it is written from its logarithm. */
+    double digits = 0;
+    for (size_t k = 1; k <= input_count; k++) {
+        digits += log10((double)(degree + k) / (double)k);
+    }
+    return pce_fail(error, PCE_TOO_LARGE,
+                    "a basis of degree %u in %zu inputs has about %.1fe%.0f terms; the limit is %d",
+                    degree, input_count, pow(10, digits - floor(digits)), floor(digits),
+                    PCE_MAX_TERMS);
+}
+
+pce_status pce_basis_create(const pce_inputs *inputs, unsigned degree, double q, pce_basis **basis,
+                            pce_error *error) {
+    *basis = NULL;
+    index_walk walk = {.input_count = pce_inputs_count(inputs), .degree = degree};
+    if (!(q > 0 && q <= 1)) {
+        return pce_fail(error, PCE_INVALID, "the hyperbolic exponent must be in (0, 1], not %g", q);
+    }
+    if (degree > PCE_MAX_DEGREE) {
+        return pce_fail(error, PCE_TOO_LARGE, "degree %u is past the limit of %d", degree,
+                        PCE_MAX_DEGREE);
+    }
+    if (q == 1 && pce_total_degree_size(walk.input_count, degree) > PCE_MAX_TERMS) {
+        return refuse_size(walk.input_count, degree, error);
+    }
+    for (unsigned n = 0; n <= degree; n++) {
+        walk.cost[n] = pow(n, q);
+    }
+    /* Rounding must not lose an index on the boundary, such as (2,2) where √2 + √2 = √8. */
+    const double allowance = walk.cost[degree] * (1 + 1e-12);
+    visit(&walk, 0, 0, allowance);
+    if (walk.visited > PCE_MAX_TERMS) {
+        return pce_fail(error, PCE_TOO_LARGE,
+                        "a basis of degree %u and exponent %g in %zu inputs has more terms than "
+                        "the limit of %d",
+                        degree, q, walk.input_count, PCE_MAX_TERMS);
+    }
+
+    const size_t size = accumulate(walk.next_term, degree + 1);
+    const size_t factor_count = accumulate(walk.next_factor, degree + 1);
+    walk.basis = pce_basis_allocate(inputs, size, factor_count);
+    if (!walk.basis) {
+        return pce_out_of_memory(error);
+    }
+    walk.visited = 0;
+    visit(&walk, 0, 0, allowance);
+    walk.basis->first_factor[size] = factor_count;
+    return pce_basis_finish(walk.basis, basis, error);
+}

@@ -1,0 +1,38 @@
+/* The vector kernels of the solvers' inner loops.
+ *
+ * They stand in for level 1 and 2 BLAS where passes over memory can be fused, and because BLAS
+ * splits long sums between threads, which would make results depend on the thread count. */
+#ifndef PCE_CORE_VECTORS_H
+#define PCE_CORE_VECTORS_H
+
+#include <stddef.h>
+
+/* The stride between stored vectors of length n: whole cache lines. */
+static inline size_t pce_padded(size_t n) {
+    return (n + 7) / 8 * 8;
+}
+
+double pce_dot(size_t n, const double *x, const double *y);
+
+/* ‖x‖₂, free of overflow and underflow. */
+double pce_norm(size_t n, const double *x);
+
+/* y += alpha x */
+void pce_add_scaled(size_t n, double alpha, const double *x, double *y);
+
+/* y = alpha x. The two may be the same array. */
+void pce_scale(size_t n, double alpha, const double *x, double *y);
+
+/* (x, y) = (c x + s y, c y − s x) */
+void pce_rotate(size_t n, double c, double s, double *x, double *y);
+
+/* products[k] = block[k] · x, for `count` vectors that lie `stride` apart. */
+void pce_dots(size_t n, size_t count, const double *block, size_t stride, const double *x,
+              double *products);
+
+/* Takes from x its component along each orthonormal block[k], and adds it to components[k].
+ * This is modified Gram-Schmidt, so the block is read from memory once. */
+void pce_project_out(size_t n, size_t count, const double *block, size_t stride, double *x,
+                     double *components);
+
+#endif

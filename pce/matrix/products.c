@@ -1,0 +1,150 @@
+/* Columns of a matrix, and products with it. */
+#include "pce/core/simd.h"
+#include "pce/core/vectors.h"
+#include "pce/matrix/matrix.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Rows taken at a time, so that a group of weighted heads stays in the first-level cache. */
+enum { CHUNK = 512 };
+
+static const double *part_values(const pce_matrix *matrix, size_t part, size_t first_row) {
+    return matrix->table + part * matrix->stride + first_row;
+}
+
+/* `count` entries of a column, from `first_row` on. */
+PCE_VECTORISED static void form_column(const pce_matrix *matrix, size_t column, size_t first_row,
+                                       size_t count, double *entries) {
+    const pce_part_pair split =
+        matrix->basis ? matrix->basis->splits[column] : (pce_part_pair){0, (uint32_t)column + 1};
+    const double *weights = matrix->row_weights + first_row;
+    const double *head = part_values(matrix, split.head, first_row);
+    const double *tail = part_values(matrix, split.tail, first_row);
+    const double scale = matrix->scales[column];
+#pragma omp simd
+    for (size_t m = 0; m < count; m++) {
+        entries[m] = weights[m] * head[m] * tail[m] * scale;
+    }
+}
+
+void pce_matrix_columns(const pce_matrix *matrix, size_t count, const size_t *columns,
+                        double *block) {
+    for (size_t k = 0; k < count; k++) {
+        form_column(matrix, columns ? columns[k] : k, 0, matrix->rows, block + k * matrix->rows);
+    }
+}
+
+void pce_matrix_column_norms(const pce_matrix *matrix, double *norms) {
+    double entries[CHUNK];
+    for (size_t first = 0; first < matrix->rows; first += CHUNK) {
+        const size_t count = pce_min_size(CHUNK, matrix->rows - first);
+        for (size_t n = 0; n < matrix->columns; n++) {
+            form_column(matrix, n, first, count, entries);
+            const double norm = pce_norm(count, entries);
+            norms[n] = first == 0 ? norm : hypot(norms[n], norm);
+        }
+    }
+}
+
+static void apply(const pce_matrix *matrix, const double *x, double *y) {
+    double entries[CHUNK];
+    memset(y, 0, matrix->rows * sizeof(double));
+    for (size_t first = 0; first < matrix->rows; first += CHUNK) {
+        const size_t count = pce_min_size(CHUNK, matrix->rows - first);
+        for (size_t n = matrix->columns; n-- > 0;) {
+            if (x[n] != 0) {
+                form_column(matrix, n, first, count, entries);
+                pce_add_scaled(count, x[n], entries, y + first);
+            }
+        }
+    }
+}
+
+void pce_matrix_apply(const pce_matrix *matrix, size_t count, const double *x, double *y) {
+    for (size_t k = 0; k < count; k++) {
+        apply(matrix, x + k * matrix->columns, y + k * matrix->rows);
+    }
+}
+
+/* x[term] += Σ_m v[m] · head[m] · tail[m] for the terms of one group of heads, over one chunk.
+ * A tile does twelve multiply-adds for seven loads, where a stored matrix needs a load for each. */
+PCE_VECTORISED static void add_group(const pce_matrix *matrix, const pce_head_group *group,
+                                     size_t first_row, size_t count, const double *v, double *x) {
+    _Alignas(64) double heads[PCE_TILE_HEADS][CHUNK];
+    for (size_t h = 0; h < PCE_TILE_HEADS; h++) {
+        const double *head = part_values(matrix, group->heads[h], first_row);
+#pragma omp simd
+        for (size_t m = 0; m < count; m++) {
+            heads[h][m] = v[m] * head[m];
+        }
+    }
+    const pce_tile *tile = matrix->basis->tiles + group->first_tile;
+    for (size_t t = 0; t < group->tile_count; t++, tile++) {
+        const double *a = part_values(matrix, tile->tails[0], first_row);
+        const double *b = part_values(matrix, tile->tails[1], first_row);
+        const double *c = part_values(matrix, tile->tails[2], first_row);
+        double a0 = 0, a1 = 0, a2 = 0, a3 = 0, b0 = 0, b1 = 0, b2 = 0, b3 = 0;
+        double c0 = 0, c1 = 0, c2 = 0, c3 = 0;
+#pragma omp simd reduction(+ : a0, a1, a2, a3, b0, b1, b2, b3, c0, c1, c2, c3)
+        for (size_t m = 0; m < count; m++) {
+            a0 += a[m] * heads[0][m], b0 += b[m] * heads[0][m], c0 += c[m] * heads[0][m];
+            a1 += a[m] * heads[1][m], b1 += b[m] * heads[1][m], c1 += c[m] * heads[1][m];
+            a2 += a[m] * heads[2][m], b2 += b[m] * heads[2][m], c2 += c[m] * heads[2][m];
+            a3 += a[m] * heads[3][m], b3 += b[m] * heads[3][m], c3 += c[m] * heads[3][m];
+        }
+        const double sums[PCE_TILE_TAILS][PCE_TILE_HEADS] = {
+            {a0, a1, a2, a3}, {b0, b1, b2, b3}, {c0, c1, c2, c3}};
+        for (size_t j = 0; j < PCE_TILE_TAILS; j++) {
+            for (size_t h = 0; h < PCE_TILE_HEADS; h++) {
+                if (tile->terms[j][h] != PCE_NO_TERM) {
+                    x[tile->terms[j][h]] += sums[j][h];
+                }
+            }
+        }
+    }
+}
+
+/* x += Aᵀ v over one chunk of rows, but for the column scales. Each entry of x belongs to one
+ * thread, so the result does not depend on their number. */
+static void add_chunk(const pce_matrix *matrix, size_t first_row, size_t count, const double *v,
+                      double *x) {
+    const pce_basis *basis = matrix->basis;
+    const bool worth_threads = count * matrix->columns > 1000000;
+    const size_t task_count = basis ? basis->group_count : (matrix->columns + CHUNK - 1) / CHUNK;
+#pragma omp parallel for if (worth_threads) schedule(dynamic)
+    for (size_t task = 0; task < task_count; task++) {
+        if (basis) {
+            add_group(matrix, &basis->groups[task], first_row, count, v, x);
+        } else {
+            double products[CHUNK];
+            const size_t first = task * CHUNK;
+            const size_t width = pce_min_size(CHUNK, matrix->columns - first);
+            pce_dots(count, width, part_values(matrix, first + 1, first_row), matrix->stride, v,
+                     products);
+            pce_add_scaled(width, 1, products, x + first);
+        }
+    }
+}
+
+static void apply_transposed(const pce_matrix *matrix, const double *y, double *x) {
+    memset(x, 0, matrix->columns * sizeof(double));
+    for (size_t first = 0; first < matrix->rows; first += CHUNK) {
+        const size_t count = pce_min_size(CHUNK, matrix->rows - first);
+        _Alignas(64) double v[CHUNK];
+        for (size_t m = 0; m < pce_padded(count); m++) {
+            v[m] = m < count ? matrix->row_weights[first + m] * y[first + m] : 0;
+        }
+        add_chunk(matrix, first, pce_padded(count), v, x);
+    }
+    for (size_t n = 0; n < matrix->columns; n++) {
+        x[n] *= matrix->scales[n];
+    }
+}
+
+void pce_matrix_apply_transposed(const pce_matrix *matrix, size_t count, const double *y,
+                                 double *x) {
+    for (size_t k = 0; k < count; k++) {
+        apply_transposed(matrix, y + k * matrix->rows, x + k * matrix->columns);
+    }
+}
