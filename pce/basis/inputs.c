@@ -9,7 +9,7 @@
 #include <string.h>
 
 static const double min_shape = 1e-3;
-static const double max_shape = 1e6;
+static const double max_shape = 1e5;
 
 /* A point on a bound may pass it by this share of the half-width once a file has rounded it. */
 static const double bound_slack = 1e-6;
