@@ -16,6 +16,9 @@ size_t *table_data_columns(const table *source, const char *const *excluded, siz
 pce_status table_read_block(table *source, size_t count, const size_t *columns, size_t capacity,
                             double *values, size_t *rows, pce_error *error);
 
+/* Makes room for `count` > 0 more doubles from this table. NULL past TABLE_MAX_VALUES. */
+double *table_extend(const table *source, GArray *values, size_t count, pce_error *error);
+
 /* All remaining rows of the data columns, [rows][columns]. There must be at least one number.
  * The caller frees `values` with g_free. */
 pce_status table_read_matrix(table *source, size_t *rows, size_t *columns, double **values,

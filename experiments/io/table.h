@@ -23,13 +23,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(table, table_close)
 const char *table_label(const table *source); /* the file's name in messages */
 size_t table_column_count(const table *source);
 bool table_has_header(const table *source);
+bool table_header_is_comment(const table *source);                 /* and so may be just a remark */
 const char *table_column_name(const table *source, size_t column); /* "" without a header */
 
-/* The column of that name, else the one that differs only in letter case, else TABLE_NO_COLUMN. */
+/* The column of that name, else the only one that differs from it in letter case, in blanks for
+ * underscores or by a unit in brackets, else TABLE_NO_COLUMN. */
 size_t table_find_column(const table *source, const char *name);
 
 /* Whether a column labels the rows and holds no data: a blank first header, eval_id, interface,
- * or text throughout. */
+ * or text or nothing throughout. */
 bool table_is_id(const table *source, size_t column);
 
 /* "'a', 'b'", or "1, 2" without a header, for messages. The caller frees it with g_free. */
