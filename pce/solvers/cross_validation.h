@@ -1,0 +1,32 @@
+/* K-fold cross-validation of any solver whose solutions lie along a path. */
+#ifndef PCE_SOLVERS_CROSS_VALIDATION_H
+#define PCE_SOLVERS_CROSS_VALIDATION_H
+
+#include <pcebench/pce/solver.h>
+
+/* A solver that fits its data more closely at each level: a tolerance, a sparsity or the like. */
+typedef struct {
+    /* `problem` outlives the state. */
+    pce_status (*start)(const pce_problem *problem, void **state, pce_error *error);
+    /* Fills all of x [columns] at the next level. Returns false once the path has ended, and x is
+     * then final. Several states advance at once, on different threads. */
+    bool (*advance)(void *state, double level, double *x);
+    void (*release)(void *state);
+} pce_path;
+
+/* Walks every fold through `levels` together, and stops early once the held-out error has clearly
+ * turned. `*best` is the position of the chosen level.
+ *
+ * The folds see fewer rows than the final fit, which can afford to fit more closely. So of the
+ * levels whose error cannot be told from the least, the last is chosen. With one distinct point
+ * there is nothing to hold out, and the last level is chosen too. */
+pce_status pce_cross_validate(const pce_path *path, const pce_problem *problem, size_t folds,
+                              size_t level_count, const double *levels, size_t *best,
+                              pce_error *error);
+
+/* The same for levels that are RMS residuals, ε / √rows: a geometric ladder from the data's own
+ * size down to rounding level, and then 0. Gives the chosen ε for all the rows. */
+pce_status pce_cross_validate_epsilon(const pce_path *path, const pce_problem *problem,
+                                      size_t folds, double *epsilon, pce_error *error);
+
+#endif

@@ -1,0 +1,282 @@
+#include "pce/solvers/homotopy.h"
+
+#include "pce/core/vectors.h"
+#include "pce/solvers/shortlist.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+/* The path ends where λ has fallen to this share of its first value. */
+static const double path_end = 1e-15;
+
+/* How far the dual point travels in one stride, relative to its length. Longer strides need fewer
+ * products with Aᵀ, but more columns enter only to leave again. */
+static const double stride = 0.15;
+
+/* By what share of λ a correlation may exceed it: on the way, and at the solution. */
+static const double loose = 0.02;
+static const double tight = 1e-12;
+
+/* Inside, A and b are scaled by powers of two to norms near 1, so that no rule depends on their
+ * size and nothing overflows. */
+struct pce_homotopy {
+    pce_arena arena;
+    size_t rows, columns;
+    double *rhs, rhs_scale;
+    pce_lasso lasso;
+    pce_shortlist list;
+    double first_lambda;
+    size_t step_limit;
+    bool fits_exactly; /* the least-squares residual has once fallen to rounding level */
+    double *fit;       /* [active]: least-squares coefficients */
+    double *dual, *misfit;
+};
+
+pce_status pce_homotopy_create(const pce_problem *problem, pce_homotopy **homotopy,
+                               pce_error *error) {
+    *homotopy = NULL;
+    const size_t rows = pce_matrix_row_count(problem->matrix);
+    const size_t columns = pce_matrix_column_count(problem->matrix);
+    pce_arena arena = {0};
+    pce_homotopy *path = PCE_NEW(&arena, pce_homotopy, 1);
+    double *rhs = PCE_NEW(&arena, double, rows);
+    if (arena.failed) {
+        return pce_arena_fail(&arena, error);
+    }
+    *path =
+        (pce_homotopy){.rows = rows,
+                       .columns = columns,
+                       .rhs = rhs,
+                       .rhs_scale = ldexp(1, -ilogb(fmax(pce_norm(rows, problem->rhs), DBL_MIN))),
+                       .step_limit = 1000 + 200 * pce_min_size(rows, columns),
+                       .fit = PCE_NEW(&arena, double, rows),
+                       .dual = PCE_NEW(&arena, double, pce_padded(rows)),
+                       .misfit = PCE_NEW(&arena, double, rows)};
+    pce_scale(rows, path->rhs_scale, problem->rhs, rhs);
+    pce_lasso_init(&path->lasso, &arena, rows, columns, rhs);
+    pce_shortlist_init(&path->list, &arena, problem->matrix);
+    if (arena.failed) {
+        return pce_arena_fail(&arena, error);
+    }
+    path->arena = arena;
+    path->first_lambda = path->lasso.lambda = pce_shortlist_correlate(&path->list, rhs);
+    *homotopy = path;
+    return PCE_OK;
+}
+
+void pce_homotopy_free(pce_homotopy *homotopy) {
+    if (homotopy) {
+        pce_arena_free(&homotopy->arena);
+    }
+}
+
+static bool stalled(const pce_homotopy *path) {
+    return path->lasso.steps > path->step_limit;
+}
+
+static bool at_end(const pce_homotopy *path) {
+    return path->lasso.lambda <= path_end * path->first_lambda;
+}
+
+static double residual_norm(const pce_lasso *lasso) {
+    return hypot(lasso->qr.residual_norm, lasso->lambda * pce_norm(lasso->qr.count, lasso->z));
+}
+
+/* The rounding error of A x − b. */
+static double rounding_level(const pce_homotopy *path) {
+    const pce_lasso *lasso = &path->lasso;
+    double square = 1;
+    for (size_t k = 0; k < lasso->qr.count; k++) {
+        const double term = lasso->x[k] * path->list.norms[lasso->qr.columns[k]];
+        square += term * term;
+    }
+    return 16 * DBL_EPSILON * sqrt(square);
+}
+
+static size_t repair(pce_homotopy *path, double tolerance) {
+    pce_qr *qr = &path->lasso.qr;
+    size_t changes = pce_shortlist_repair(&path->list, &path->lasso, tolerance);
+    /* What rounding leaves of b outside the span would swamp the dual point u + r_LS / λ as λ
+     * falls. Taking it out of b changes the problem by no more than storing b did. */
+    if (!path->fits_exactly && qr->residual_norm <= rounding_level(path)) {
+        memset(qr->residual, 0, path->rows * sizeof(double));
+        qr->residual_norm = 0;
+        path->fits_exactly = true;
+        changes++;
+    }
+    return changes;
+}
+
+/* Makes x optimal for the current λ, and returns whether that took a change. Where rounding decides
+ * which columns enter they can take turns for ever, so the repairs are counted. */
+static bool settle(pce_homotopy *path, double tolerance) {
+    size_t repairs = 0;
+    while (repairs < 50 && !stalled(path) && repair(path, tolerance) > 0) {
+        repairs++;
+    }
+    return repairs > 0;
+}
+
+/* Whether the least-squares fit on the active columns keeps their signs, but for rounding. Then no
+ * column leaves between here and λ = 0. */
+static bool signs_hold(pce_homotopy *path) {
+    const pce_lasso *lasso = &path->lasso;
+    pce_qr_solve(&lasso->qr, lasso->qr.projection, path->fit);
+    double all = 0;
+    double wrong = 0;
+    for (size_t k = 0; k < lasso->qr.count; k++) {
+        all += fabs(path->fit[k]);
+        wrong += path->fit[k] * lasso->signs[k] < 0 ? fabs(path->fit[k]) : 0;
+    }
+    return wrong <= 1e-12 * all;
+}
+
+/* With no residual left, the dual point stands still. If the signs hold too, nothing more happens
+ * on the path, and x at λ = 0 solves basis pursuit. */
+static bool nothing_ahead(pce_homotopy *path) {
+    return path->fits_exactly && path->lasso.qr.residual_norm <= rounding_level(path) &&
+           signs_hold(path);
+}
+
+/* Strides down until the residual is near ε. Returns false if the path ends first. */
+static bool descend(pce_homotopy *path, double epsilon, double final_tolerance) {
+    pce_lasso *lasso = &path->lasso;
+    /* After this many admissions, columns off the shortlist are likely to be waiting too. */
+    const size_t many = path->list.capacity / 2 + 1;
+    while (residual_norm(lasso) > 1.02 * epsilon) {
+        if (at_end(path) || stalled(path)) {
+            settle(path, final_tolerance);
+            return false;
+        }
+        if (epsilon == 0 && nothing_ahead(path) && !settle(path, final_tolerance)) {
+            return false;
+        }
+        const double before = lasso->lambda;
+        pce_lasso_move(lasso, path_end * path->first_lambda, epsilon, stride);
+        if (lasso->lambda == before) {
+            break;
+        }
+        while (repair(path, loose) >= many && !stalled(path)) {
+        }
+    }
+    return true;
+}
+
+/* Finds the λ whose optimal x leaves a residual of exactly ε: each active set names a λ, and the
+ * optimum there names the next, within a bracket that only shrinks. */
+static void meet_constraint(pce_homotopy *path, double epsilon) {
+    pce_lasso *lasso = &path->lasso;
+    double low = path_end * path->first_lambda;
+    double high = path->first_lambda;
+    settle(path, tight);
+    for (size_t attempt = 0; attempt < 200 && !stalled(path); attempt++) {
+        const double ratio = residual_norm(lasso) / epsilon;
+        *(ratio > 1 ? &high : &low) = lasso->lambda;
+        if (fabs(ratio - 1) < 1e-14 || high <= low * (1 + 1e-14)) {
+            return;
+        }
+        double next = pce_lasso_lambda_for(lasso, epsilon);
+        if (!(next > low && next < high)) {
+            next = ratio > 1 ? fmax(sqrt(low * high), high / 2) : fmin(sqrt(low * high), low * 2);
+        }
+        pce_lasso_move(lasso, next, 0, INFINITY);
+        settle(path, tight);
+    }
+}
+
+/* Writes x in the caller's scale: at the current λ, or at λ = 0 if the path has ended and the signs
+ * allow it. There, the terms that only rounding keeps from zero are left out. */
+static void write_solution(pce_homotopy *path, bool ended, double *x) {
+    const pce_lasso *lasso = &path->lasso;
+    const pce_qr *qr = &lasso->qr;
+    if (ended && signs_hold(path)) {
+        for (size_t k = 0; k < qr->count; k++) {
+            if (fabs(path->fit[k]) * path->list.norms[qr->columns[k]] < DBL_EPSILON) {
+                path->fit[k] = 0;
+            }
+        }
+    } else {
+        pce_scale(qr->count, -lasso->lambda, lasso->z, path->fit);
+        pce_add_scaled(qr->count, 1, qr->projection, path->fit);
+        pce_qr_solve(qr, path->fit, path->fit);
+    }
+    for (size_t k = 0; k < qr->count; k++) {
+        path->fit[k] = scalbn(path->fit[k], ilogb(path->list.scale) - ilogb(path->rhs_scale));
+    }
+    pce_qr_scatter(qr, path->fit, path->columns, x);
+}
+
+bool pce_homotopy_approach(pce_homotopy *homotopy, double rms_residual, double *x) {
+    const double epsilon = rms_residual * sqrt((double)homotopy->rows);
+    const bool going = descend(homotopy, epsilon * homotopy->rhs_scale, loose);
+    write_solution(homotopy, !going, x);
+    return going;
+}
+
+/* Whether the residual is orthogonal to every column, so that no x has a smaller one. */
+static bool residual_is_least(pce_homotopy *path) {
+    const pce_qr *qr = &path->lasso.qr;
+    pce_shortlist_correlate(&path->list, qr->residual);
+    for (size_t n = 0; n < path->columns; n++) {
+        if (fabs(path->list.correlations[n]) > 1e-10 * path->list.norms[n] * qr->residual_norm) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The relative duality gap, from A, b, x and the dual point alone. Where the residual is above ε,
+ * as it is by rounding at ε = 0, it is the gap for the residual reached. Leaves y in `dual`. */
+static double duality_gap(pce_homotopy *path, double epsilon, const double *x) {
+    pce_lasso_residual(&path->lasso, path->dual);
+    const double largest = pce_shortlist_correlate(&path->list, path->dual);
+    pce_matrix_apply(path->list.matrix, 1, x, path->misfit);
+    pce_scale(path->rows, -path->rhs_scale, path->misfit, path->misfit);
+    pce_add_scaled(path->rows, 1, path->rhs, path->misfit);
+
+    /* bᵀ y = xᵀ Aᵀ y + (b − A x)ᵀ y, whose terms do not cancel. */
+    double bound =
+        pce_dot(path->rows, path->misfit, path->dual) -
+        fmax(epsilon, pce_norm(path->rows, path->misfit)) * pce_norm(path->rows, path->dual);
+    double objective = 0;
+    for (size_t k = 0; k < path->lasso.qr.count; k++) {
+        const size_t n = path->lasso.qr.columns[k];
+        const double scaled = scalbn(x[n], ilogb(path->rhs_scale) - ilogb(path->list.scale));
+        objective += fabs(scaled);
+        bound += scaled * path->list.correlations[n];
+    }
+    if (objective == 0) {
+        memset(path->dual, 0, path->rows * sizeof(double));
+        return 0;
+    }
+    pce_scale(path->rows, path->list.scale / largest, path->dual, path->dual);
+    return fabs(objective - bound / largest) / objective;
+}
+
+void pce_homotopy_solve(pce_homotopy *homotopy, double epsilon, double *x, double *dual,
+                        pce_solve_info *info) {
+    const pce_qr *qr = &homotopy->lasso.qr;
+    const double target = epsilon * homotopy->rhs_scale;
+    bool ended = false;
+    if (residual_norm(&homotopy->lasso) > target) {
+        ended = homotopy->first_lambda == 0 || !descend(homotopy, target, tight);
+        if (!ended) {
+            meet_constraint(homotopy, target);
+            ended = at_end(homotopy);
+        }
+    }
+    write_solution(homotopy, ended, x);
+
+    /* At ε = 0 a matrix that is singular to working precision ends the path with some residual
+     * left. That is as far as basis pursuit can go, so only a proof makes it infeasible. */
+    const bool infeasible = ended && qr->residual_norm > target + 64 * rounding_level(homotopy) &&
+                            (target > 0 || residual_is_least(homotopy));
+    const double gap = duality_gap(homotopy, target, x);
+    info->outcome = stalled(homotopy) ? PCE_STALLED : infeasible ? PCE_INFEASIBLE : PCE_SOLVED;
+    info->gap = infeasible ? NAN : gap;
+    info->steps = homotopy->lasso.steps;
+    if (dual) {
+        memcpy(dual, homotopy->dual, homotopy->rows * sizeof(double));
+    }
+}

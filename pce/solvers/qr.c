@@ -1,0 +1,168 @@
+#include "pce/solvers/qr.h"
+
+#include "pce/core/vectors.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+/* One pass of Gram-Schmidt is enough unless it leaves less than this share of the column. */
+static const double second_pass_below = 0.2;
+
+/* A column that leaves less than this share lies in the span, to working precision. */
+static const double dependent_below = 8 * DBL_EPSILON;
+
+static double *r_row(const pce_qr *qr, size_t row) {
+    return qr->r + row * qr->r_stride;
+}
+
+void pce_qr_init(pce_qr *qr, pce_arena *arena, size_t rows, size_t capacity, const double *rhs) {
+    /* An odd number of cache lines keeps a column of R from falling into one cache set. */
+    const size_t r_stride = pce_padded(capacity) | 8;
+    const size_t q_stride = pce_padded(rows);
+    *qr = (pce_qr){.rows = rows,
+                   .capacity = capacity,
+                   .columns = PCE_NEW(arena, size_t, capacity),
+                   .q_stride = q_stride,
+                   .r_stride = r_stride,
+                   .q = PCE_NEW(arena, double, (capacity * q_stride)),
+                   .r = PCE_NEW(arena, double, (capacity * r_stride)),
+                   .projection = PCE_NEW(arena, double, capacity),
+                   .residual = PCE_NEW(arena, double, q_stride),
+                   .staged_inside = PCE_NEW(arena, double, capacity),
+                   .staged_outside = PCE_NEW(arena, double, q_stride),
+                   .cosines = PCE_NEW(arena, double, capacity),
+                   .sines = PCE_NEW(arena, double, capacity)};
+    if (!arena->failed) {
+        pce_qr_reset(qr, rhs);
+    }
+}
+
+void pce_qr_reset(pce_qr *qr, const double *rhs) {
+    qr->count = 0;
+    memcpy(qr->residual, rhs, qr->rows * sizeof(double));
+    qr->residual_norm = qr->residual_peak = pce_norm(qr->rows, rhs);
+}
+
+/* Makes x orthogonal to Q, adds what it took to `coordinates`, and returns the norm left. */
+static double orthogonalise(const pce_qr *qr, double *x, double *coordinates) {
+    pce_project_out(qr->q_stride, qr->count, qr->q, qr->q_stride, x, coordinates);
+    return pce_norm(qr->q_stride, x);
+}
+
+double pce_qr_stage(pce_qr *qr, const double *column) {
+    const double whole = pce_norm(qr->rows, column);
+    memcpy(qr->staged_outside, column, qr->rows * sizeof(double));
+    memset(qr->staged_inside, 0, qr->count * sizeof(double));
+    double left = orthogonalise(qr, qr->staged_outside, qr->staged_inside);
+    if (left < second_pass_below * whole && qr->count < qr->capacity) {
+        left = orthogonalise(qr, qr->staged_outside, qr->staged_inside);
+    }
+    if (left <= dependent_below * whole || qr->count == qr->capacity) {
+        memset(qr->staged_outside, 0, qr->rows * sizeof(double));
+        left = 0;
+    }
+    qr->staged_norm = left;
+    return left;
+}
+
+void pce_qr_commit(pce_qr *qr, size_t column) {
+    const size_t k = qr->count++;
+    double *direction = pce_qr_direction(qr, k);
+    qr->columns[k] = column;
+    pce_scale(qr->q_stride, 1 / qr->staged_norm, qr->staged_outside, direction);
+    for (size_t row = 0; row < k; row++) {
+        r_row(qr, row)[k] = qr->staged_inside[row];
+    }
+    r_row(qr, k)[k] = qr->staged_norm;
+
+    qr->projection[k] = pce_dot(qr->q_stride, direction, qr->residual);
+    pce_add_scaled(qr->q_stride, -qr->projection[k], direction, qr->residual);
+    qr->residual_norm = pce_norm(qr->q_stride, qr->residual);
+    /* The residual carries rounding errors from when it was large. Take them out as it shrinks. */
+    if (qr->residual_norm < 1e-2 * qr->residual_peak) {
+        qr->residual_norm = qr->residual_peak = orthogonalise(qr, qr->residual, qr->projection);
+    }
+}
+
+void pce_qr_rotate(const pce_qr *qr, double *coordinates) {
+    for (size_t k = qr->first_rotation; k < qr->count; k++) {
+        const double upper = coordinates[k];
+        const double lower = coordinates[k + 1];
+        coordinates[k] = qr->cosines[k] * upper + qr->sines[k] * lower;
+        coordinates[k + 1] = qr->cosines[k] * lower - qr->sines[k] * upper;
+    }
+}
+
+/* Closes the gap that a column leaves in R. That makes it Hessenberg from `position` on, and Givens
+ * rotations make it triangular again. */
+static void retriangulate(pce_qr *qr, size_t position) {
+    for (size_t row = 0; row <= position; row++) {
+        double *gap = r_row(qr, row) + position;
+        memmove(gap, gap + 1, (qr->count - position) * sizeof(double));
+    }
+    qr->first_rotation = position;
+    for (size_t k = position; k < qr->count; k++) {
+        double *upper = r_row(qr, k) + k;
+        double *lower = r_row(qr, k + 1) + k;
+        memmove(lower, lower + 1, (qr->count - k) * sizeof(double));
+        const double length = hypot(upper[0], lower[0]);
+        qr->cosines[k] = upper[0] / length;
+        qr->sines[k] = lower[0] / length;
+        pce_rotate(qr->count - k, qr->cosines[k], qr->sines[k], upper, lower);
+        pce_rotate(qr->q_stride, qr->cosines[k], qr->sines[k], pce_qr_direction(qr, k),
+                   pce_qr_direction(qr, k + 1));
+    }
+}
+
+/* Moves the coordinate along the direction that has left to the part outside the span. */
+static double release(const pce_qr *qr, double *inside, double *outside) {
+    pce_qr_rotate(qr, inside);
+    pce_add_scaled(qr->q_stride, inside[qr->count], pce_qr_direction(qr, qr->count), outside);
+    return pce_norm(qr->q_stride, outside);
+}
+
+void pce_qr_remove(pce_qr *qr, size_t position) {
+    qr->count--;
+    memmove(qr->columns + position, qr->columns + position + 1,
+            (qr->count - position) * sizeof(size_t));
+    retriangulate(qr, position);
+    qr->residual_norm = release(qr, qr->projection, qr->residual);
+    qr->residual_peak = fmax(qr->residual_peak, qr->residual_norm);
+    qr->staged_norm = release(qr, qr->staged_inside, qr->staged_outside);
+}
+
+/* Four rows at a time, so that their long products with the known part of x run together. */
+void pce_qr_solve(const pce_qr *qr, const double *y, double *x) {
+    for (size_t end = qr->count; end > 0;) {
+        const size_t first = (end - 1) / 4 * 4;
+        double known[4];
+        pce_dots(qr->count - end, end - first, r_row(qr, first) + end, qr->r_stride, x + end,
+                 known);
+        for (size_t row = end; row-- > first;) {
+            const double *entries = r_row(qr, row);
+            double rest = y[row] - known[row - first];
+            for (size_t k = end - 1; k > row; k--) {
+                rest -= entries[k] * x[k];
+            }
+            x[row] = rest / entries[row];
+        }
+        end = first;
+    }
+}
+
+void pce_qr_solve_transposed(const pce_qr *qr, const double *y, double *x) {
+    memmove(x, y, qr->count * sizeof(double));
+    for (size_t row = 0; row < qr->count; row++) {
+        const double *entries = r_row(qr, row);
+        x[row] /= entries[row];
+        pce_add_scaled(qr->count - row - 1, -x[row], entries + row + 1, x + row + 1);
+    }
+}
+
+void pce_qr_scatter(const pce_qr *qr, const double *values, size_t length, double *x) {
+    memset(x, 0, length * sizeof(double));
+    for (size_t k = 0; k < qr->count; k++) {
+        x[qr->columns[k]] = values[k];
+    }
+}

@@ -1,0 +1,10 @@
+/* The built-in solvers. table.c lists them. */
+#ifndef PCE_SOLVERS_SOLVERS_H
+#define PCE_SOLVERS_SOLVERS_H
+
+#include <pcebench/pce/solver.h>
+
+extern const pce_solver pce_solver_bpdn;
+extern const pce_solver pce_solver_wl1;
+
+#endif

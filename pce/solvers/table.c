@@ -1,0 +1,20 @@
+#include "pce/solvers/solvers.h"
+
+#include <strings.h>
+
+static const pce_solver *const solvers[] = {
+    &pce_solver_bpdn,
+    &pce_solver_wl1,
+};
+
+const pce_solver *pce_solver_at(size_t index) {
+    return index < sizeof solvers / sizeof solvers[0] ? solvers[index] : NULL;
+}
+
+const pce_solver *pce_solver_find(const char *name) {
+    size_t index = 0;
+    while (pce_solver_at(index) && strcasecmp(solvers[index]->name, name) != 0) {
+        index++;
+    }
+    return pce_solver_at(index);
+}
