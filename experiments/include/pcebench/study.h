@@ -1,0 +1,257 @@
+/* Studies: many seeded trials of several methods, kept in a folder that can be resumed and
+ * compared.
+ *
+ *     study_settings settings = study_defaults(STUDY_CONVERGENCE);
+ *     settings.methods = "mc,csa,mine";
+ *     const study_options options = {.folder = "results/mine",
+ *                                    .own.strategies = (const pce_strategy *[]){&mine, NULL}};
+ *     study_results *results = NULL;
+ *     if (study_run(&settings, &options, &results, &error) == PCE_OK) { … }
+ *     study_results_free(results);
+ */
+#ifndef PCEBENCH_STUDY_H
+#define PCEBENCH_STUDY_H
+
+#include <pcebench/pce.h>
+
+PCE_BEGIN_API
+
+#define STUDY_FORMAT_VERSION 1
+#define STUDY_MAX_SAMPLES 1000000
+#define STUDY_MAX_TRIALS 5000000 /* over all cells */
+#define STUDY_MAX_CELLS 100000
+
+typedef enum {
+    STUDY_CONVERGENCE, /* the error of a model's surrogate, against the sample count */
+    STUDY_RECOVERY,    /* how often manufactured coefficients are found */
+} study_kind;
+
+/* The keys of study.ini. Start from study_defaults. Texts and lists stay the caller's. */
+typedef struct {
+    study_kind kind;
+    const char *inputs; /* as for pce_inputs_parse; NULL for the model's usual ones */
+    int degree;        /* PCE_ANY_DEGREE picks one from the number of inputs, and sets `uncapped` */
+    double hyperbolic; /* q of the index set; 1 is total degree */
+    bool uncapped;     /* methods that choose their own basis may go past `degree` */
+    const char *methods; /* "mc,csa/none,induced+wl1,adaptive"; NULL for the slides' strategies */
+    bool skip_missing;   /* leave out methods that do not exist for the inputs, and do not fail */
+    const size_t *samples;
+    size_t samples_length; /* 0 for the default list, or the grid */
+    size_t trials;         /* in each cell */
+    double epsilon;        /* or PCE_CROSS_VALIDATE */
+    size_t folds;
+    double noise; /* standard deviation of normal noise on the values that a method sees */
+    uint64_t seed;
+
+    /* Convergence only. */
+    const char *model;   /* a built-in model's name; NULL for diffusion, or for the two below */
+    const char *command; /* a shell command that takes points on stdin */
+    double timeout;      /* seconds for one call of the command; 0 for none */
+    double mean, sigma, length;
+    size_t order, elements; /* 0 for the model's own choice */
+    size_t test_samples;
+    uint64_t test_seed; /* apart from `seed`, so that other seeds measure the same quantity */
+
+    /* Recovery only. */
+    size_t grid; /* G × G cell centres of M/N and s/M, in place of the two lists */
+    const size_t *sparsity;
+    size_t sparsity_length;
+    bool known_noise; /* where `epsilon` is 0, take ε = ‖diag(w) η‖₂ for the trial's noise η */
+    double tail, decay; /* the k-th coefficient past the sparse ones is ± tail k^(−decay) */
+    double spread;      /* each trial scales its noise, and its tail, down by up to 10^spread */
+} study_settings;
+
+study_settings study_defaults(study_kind kind);
+
+/* The presets by position: the name, or NULL past the last, and the INI text. Its first line is a
+ * comment that describes it. `text` may be NULL. */
+const char *study_preset_at(size_t index, const char **text);
+
+/* A model of the caller's. Several threads call `evaluate` at once. */
+typedef struct {
+    const char *name;
+    pce_status (*evaluate)(void *context, size_t dimension, size_t count, const double *points,
+                           double *values, pce_error *error);
+    void *context;
+} study_model;
+
+/* The caller's own descriptors, all optional. Lists end in NULL, and are searched before the
+ * built-in ones. A strategy or solver must keep no state between calls. */
+typedef struct {
+    const study_model *model;
+    const pce_strategy *const *strategies;
+    const pce_weighting *const *weightings;
+    const pce_solver *const *solvers;
+} study_descriptors;
+
+/* STRATEGY[/WEIGHTS][+SOLVER], or `adaptive`, for which all three descriptors are NULL. */
+typedef struct {
+    char name[128];
+    const pce_strategy *strategy;
+    const pce_weighting *weighting; /* NULL for the strategy's own */
+    const pce_solver *solver;
+} study_method;
+
+#define STUDY_MAX_METHODS 64
+
+typedef struct {
+    size_t count;
+    study_method at[STUDY_MAX_METHODS];
+} study_methods;
+
+/* Reads a list separated by commas, with `text` and `skip_missing` as in study_settings.
+ * `own` may be NULL. */
+pce_status study_methods_parse(const char *text, bool skip_missing, const pce_inputs *inputs,
+                               const study_descriptors *own, study_methods *methods,
+                               pce_error *error);
+
+typedef enum {
+    STUDY_ABSENT, /* not run */
+    STUDY_OK,
+    STUDY_STALLED,      /* the solver reached its step limit */
+    STUDY_MODEL_FAILED, /* the model failed, or gave a value that is not finite */
+    STUDY_FAILED,       /* the strategy or the solver failed */
+} study_status;
+
+typedef enum { STUDY_DESIGN, STUDY_MODEL, STUDY_SOLVE, STUDY_ERROR, STUDY_STAGES } study_stage;
+
+/* A row of trials.csv. A number that does not apply is NaN. */
+typedef struct {
+    study_status status;
+    bool recovered;
+    double error; /* RMS on the test samples, or ‖α − α*‖₂ */
+    double norm;  /* of the truth, in the same measure */
+    double epsilon, nonzeros, residual, gap;
+    double estimate;    /* the method's own estimate of `error` */
+    double noise, tail; /* recovery: ‖diag(w) η‖₂ and σ_s(α)₁/√s */
+    char *reason;       /* why it failed, or NULL */
+} study_trial;
+
+/* One method at one size. A failed trial counts as an infinite error, and as not recovered. */
+typedef struct {
+    const char *method;
+    size_t samples, sparsity; /* the sparsity is 0 in a convergence study */
+    study_trial *trials;      /* [settings.trials] */
+    size_t failed;
+    double q25, median, q75, probability;
+    double seconds[STUDY_STAGES]; /* over all of its trials */
+} study_cell;
+
+/* A method's geometric-mean error over the best method's, with a 95% confidence interval. */
+typedef struct {
+    size_t samples; /* 0 for all sample counts together */
+    size_t place;   /* from 1 */
+    const char *method;
+    double ratio, low, high;
+} study_rank;
+
+/* The largest relative errors of the diffusion model's q, over a few points of one source. */
+typedef struct {
+    const char *source; /* "test", or a strategy for the farthest points of one of its designs */
+    size_t points;
+    double refinement, cvode;
+} study_check;
+
+typedef struct {
+    study_settings settings;      /* with every default filled in */
+    size_t dimension, term_count; /* 0 after study_load; no terms if no method has a fixed basis */
+    size_t lost_modes;            /* of the diffusion field, under rounding level */
+    size_t cell_count;
+    study_cell *cells; /* by method, then sample count, then sparsity */
+    size_t rank_count;
+    study_rank *ranks; /* convergence: by sample count with 0 last, then by place */
+    size_t check_count;
+    study_check *checks;
+    size_t reused; /* trials that the folder already held */
+} study_results;
+
+void study_results_free(study_results *results);
+
+/* NULL if there is no such cell. */
+const study_cell *study_find_cell(const study_results *results, const char *method, size_t samples,
+                                  size_t sparsity);
+
+typedef struct {
+    size_t done, total;  /* trials */
+    double seconds_left; /* NaN until a trial has finished */
+} study_progress;
+
+/* How to run. Nothing here but the descriptors changes a result. */
+typedef struct {
+    const char *folder; /* NULL to write nothing */
+    bool restart;       /* discard the study that the folder holds */
+    size_t threads;     /* 0 for OpenMP's default, or for one if the model is a command */
+    bool share_ranks;   /* under mpirun, share the trials among the ranks, which all call this */
+    study_descriptors own;
+    /* Called before the first trial and after each, by one thread at a time. May be NULL. */
+    void (*progress)(void *context, const study_progress *progress);
+    void *context;
+} study_options;
+
+/* Runs the trials that the folder lacks, and writes its tables. A folder that holds other settings,
+ * or is in use, is refused. A failed trial is recorded, and is no failure of the call.
+ * On every rank but the first, `results` becomes NULL. */
+pce_status study_run(const study_settings *settings, const study_options *options,
+                     study_results **results, pce_error *error);
+
+/* The settings and cells of a finished study. An unfinished one is refused. */
+pce_status study_load(const char *folder, study_results **results, pce_error *error);
+
+/* Names one trial. Trials count from 1. */
+typedef struct {
+    const char *method;
+    size_t samples, sparsity, trial;
+} study_trial_key;
+
+/* Runs one trial alone, and writes runs.csv (points, values, weights) and coefficients.csv into
+ * options->folder. Of a trial that fails, it writes what there is and then fails. */
+pce_status study_dump(const study_settings *settings, const study_options *options,
+                      const study_trial_key *key, pce_error *error);
+
+/* What counts as a regression. */
+typedef struct {
+    double alpha;        /* the chance of any false alarm in one comparison */
+    double min_ratio;    /* of median errors */
+    double min_drop;     /* in recovery probability */
+    double floor;        /* errors under this fraction of the output's RMS are all equal */
+    double max_slowdown; /* of a method's time; 0 never fails on time */
+} study_criteria;
+
+#define STUDY_DEFAULT_CRITERIA                                                                     \
+    ((study_criteria){.alpha = 0.01, .min_ratio = 2, .min_drop = 0.1, .floor = 1e-12})
+
+typedef enum {
+    STUDY_SAME,
+    STUDY_BETTER,
+    STUDY_WORSE, /* this and all below are regressions */
+    STUDY_NEWLY_FAILING,
+    STUDY_MISSING,
+    STUDY_SLOWER,
+} study_verdict;
+
+/* One cell of the baseline or, with a sample count of 0, all cells of a method together. */
+typedef struct {
+    const char *method; /* the baseline's own text */
+    size_t samples, sparsity;
+    double before, after; /* median errors, or recovery probabilities */
+    double p_value;       /* of a loss, corrected for the number of rows */
+    double time_ratio;    /* of seconds for each trial, after over before */
+    study_verdict verdict;
+} study_change;
+
+typedef struct {
+    size_t change_count;
+    study_change *changes;
+    size_t regressions;
+    bool underpowered; /* so few trials that no loss in a single cell could be significant */
+    char *differences; /* a line for each setting that differs; may be empty */
+} study_comparison;
+
+pce_status study_compare(const study_results *baseline, const study_results *candidate,
+                         const study_criteria *criteria, study_comparison *comparison,
+                         pce_error *error);
+void study_comparison_clear(study_comparison *comparison);
+
+PCE_END_API
+
+#endif
