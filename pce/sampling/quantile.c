@@ -13,6 +13,7 @@
  * The search runs in t, where dξ/dt = σ: it has no bounds, and the density no singularity. */
 #include <pcebench/pce/sampling.h>
 
+#include <float.h>
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sf_gamma.h>
 #include <math.h>
@@ -180,7 +181,8 @@ static double standard_quantile(const pce_input *input, unsigned degree, double 
     of.degree = degree;
     of.log_mass = log_mass(input);
     pce_input_recurrence(input, degree + 1, of.a, of.b);
-    return standard_of(input->family, search(&of, probability));
+    const double xi = standard_of(input->family, search(&of, probability));
+    return fabs(xi) < DBL_MIN ? 0 : xi; /* subnormal values have no accuracy left */
 }
 
 double pce_input_quantile(const pce_input *input, unsigned degree, double probability) {
