@@ -14,7 +14,7 @@ extern "C" {
 #endif
 
 #define FWD_MAX_DIMENSION 1000
-#define FWD_MAX_ORDER 12
+#define FWD_MAX_ORDER 20
 #define FWD_MAX_ELEMENTS 65536
 #define FWD_MIN_LENGTH 0.002
 

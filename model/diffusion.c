@@ -1,0 +1,140 @@
+/* Sets the diffusion problem up: its settings, its ordinary mesh and its table of modes. */
+#include "model/diffusion.h"
+
+#include "model/error.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    DEFAULT_ORDER = 15,
+    MESH_STEP = 8, /* four elements a side fill a vector */
+    LARGEST_ORDINARY_MESH = 4096,
+    PROBE_COUNT = 16,
+    LARGEST_TABLE = 1 << 22 /* values */
+};
+
+/* q jumps by no more than this where the mesh changes, which is about its rounding error. */
+static const double TOLERANCE = 1e-14;
+
+/* Probes have inputs up to this size, and a root mean square of twice a standard normal's. */
+static const double PROBE_AMPLITUDE = 3;
+
+static fwd_status check_settings(const fwd_settings *settings, fwd_error *error) {
+    if (!isfinite(settings->mean)) {
+        return FWD_FAIL(error, FWD_INVALID, "the mean must be finite, not %g", settings->mean);
+    }
+    if (!isfinite(settings->sigma) || settings->sigma < 0) {
+        return FWD_FAIL(error, FWD_INVALID, "sigma must be finite and not negative, not %g",
+                        settings->sigma);
+    }
+    if (settings->solver != FWD_FEM && settings->solver != FWD_CVODE) {
+        return FWD_FAIL(error, FWD_INVALID, "there is no forward solver %d", (int)settings->solver);
+    }
+    if (settings->order > FWD_MAX_ORDER) {
+        return FWD_FAIL(error, FWD_INVALID, "the order must be from 1 to %d, not %zu",
+                        FWD_MAX_ORDER, settings->order);
+    }
+    if (settings->elements % 2 != 0 || settings->elements > FWD_MAX_ELEMENTS) {
+        return FWD_FAIL(error, FWD_INVALID,
+                        "the number of elements must be even, so that x = 1/2 is a node, and at "
+                        "most %d, not %zu",
+                        FWD_MAX_ELEMENTS, settings->elements);
+    }
+    return FWD_OK;
+}
+
+/* The worst estimated error on a mesh, over fixed points that are rougher than ordinary ones. */
+static double probe(const fwd_diffusion *diffusion, size_t elements, fwd_workspace *work) {
+    double point[FWD_MAX_DIMENSION], worst = 0;
+    for (size_t i = 1; i <= PROBE_COUNT; i++) {
+        for (size_t k = 0; k < diffusion->kl->dimension; k++) {
+            point[k] = PROBE_AMPLITUDE * sin((double)(i * (k + 1) * (k + 1 + i)));
+        }
+        worst = fmax(worst, fwd_solve_on_mesh(diffusion, point, elements, NULL, work).error);
+    }
+    return worst;
+}
+
+/* The coarsest mesh that resolves the probes. A low order may not reach the tolerance on any mesh
+ * of reasonable size, and is then held to what it does reach. */
+static fwd_status choose_mesh(fwd_diffusion *diffusion, fwd_error *error) {
+    fwd_workspace work = {0};
+    size_t elements = (diffusion->kl->panel_count + MESH_STEP - 1) / MESH_STEP * MESH_STEP;
+    double reached;
+    while ((reached = probe(diffusion, elements, &work)) > TOLERANCE &&
+           elements < LARGEST_ORDINARY_MESH) {
+        elements += (elements / 4 / MESH_STEP + 1) * MESH_STEP;
+    }
+    const bool high_order = diffusion->settings.order >= DEFAULT_ORDER;
+    diffusion->settings.elements = elements;
+    diffusion->tolerance = high_order ? TOLERANCE : fmax(TOLERANCE, reached);
+    return fwd_workspace_close(&work, error);
+}
+
+static fwd_status tabulate_modes(fwd_diffusion *diffusion, fwd_error *error) {
+    const fwd_kl *kl = diffusion->kl;
+    const size_t per_side = diffusion->settings.elements / 2;
+    const size_t width = fwd_table_width(diffusion, diffusion->settings.elements);
+    if ((kl->mode_count + 1) * width > LARGEST_TABLE) {
+        return FWD_OK;
+    }
+    diffusion->table = calloc((kl->mode_count + 1) * width, sizeof(double));
+    if (diffusion->table == NULL) {
+        return FWD_OUT_OF_MEMORY(error);
+    }
+    for (size_t k = 0; k < kl->mode_count; k++) {
+        double *row = diffusion->table + k * width;
+        fwd_fem_distances(&diffusion->element, per_side, row);
+        fwd_kl_sum(kl, kl->series + k * fwd_kl_series_size(kl), width, row, row);
+        for (size_t i = 0; i < width; i++) {
+            row[i] *= diffusion->settings.sigma * sqrt(kl->eigenvalues[k]);
+        }
+    }
+    return FWD_OK;
+}
+
+fwd_status fwd_diffusion_create(size_t dimension, const fwd_settings *settings,
+                                fwd_diffusion **diffusion, fwd_error *error) {
+    *diffusion = NULL;
+    fwd_status status = check_settings(settings, error);
+    if (status != FWD_OK) {
+        return status;
+    }
+    fwd_diffusion *made = malloc(sizeof *made);
+    if (made == NULL) {
+        return FWD_OUT_OF_MEMORY(error);
+    }
+    *made = (fwd_diffusion){.settings = *settings, .tolerance = INFINITY};
+    made->settings.order = settings->order > 0 ? settings->order : DEFAULT_ORDER;
+    made->element = fwd_element_of_order(made->settings.order);
+    status = fwd_kl_create(dimension, settings->length, &made->kl, error);
+    if (status == FWD_OK && settings->elements == 0) {
+        status = choose_mesh(made, error);
+    }
+    if (status == FWD_OK) {
+        status = tabulate_modes(made, error);
+    }
+    if (status != FWD_OK) {
+        fwd_diffusion_free(made);
+        return status;
+    }
+    *diffusion = made;
+    return FWD_OK;
+}
+
+void fwd_diffusion_free(fwd_diffusion *diffusion) {
+    if (diffusion != NULL) {
+        fwd_kl_free(diffusion->kl);
+        free(diffusion->table);
+        free(diffusion);
+    }
+}
+
+const fwd_kl *fwd_diffusion_kl(const fwd_diffusion *diffusion) {
+    return diffusion->kl;
+}
+
+fwd_settings fwd_diffusion_settings(const fwd_diffusion *diffusion) {
+    return diffusion->settings;
+}

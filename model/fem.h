@@ -1,0 +1,42 @@
+/* Galerkin finite elements of any order for −(a u′)′ = 1, on equal elements. */
+#ifndef MODEL_FEM_H
+#define MODEL_FEM_H
+
+#include "model/kl.h"
+
+/* The reference element [−1, 1] of order p, with its Gauss rule of p + 1 nodes. */
+typedef struct {
+    size_t node_count;
+    double nodes[FWD_MAX_ORDER + 1], weights[FWD_MAX_ORDER + 1];
+    double excluded[FWD_MAX_ORDER + 1]; /* L_p at the nodes: the one shape that u′ cannot take */
+} fwd_element;
+
+fwd_element fwd_element_of_order(size_t order);
+
+/* One side of the midpoint, condensed to what q needs. Its values are in units of exp(log_scale),
+ * so that they stay in range however large or small a is. */
+typedef struct {
+    double log_scale;
+    double resistance; /* the fall of u for a unit flux */
+    double rise;       /* u at the midpoint if no flux crossed it */
+} fwd_side;
+
+/* q from the two sides, with no subtraction. */
+double fwd_join_sides(const fwd_side sides[FWD_SIDES]);
+
+/* How many values of log a the solver needs on a side of `count` elements, and where. */
+size_t fwd_fem_node_count(const fwd_element *element, size_t count);
+void fwd_fem_distances(const fwd_element *element, size_t count, double *distances);
+
+/* An element after its interior unknowns are eliminated: a resistance, and its share of the load
+ * gathered at one distance. A flux f at the midpoint lowers u by f · resistance + rise. */
+typedef struct {
+    double resistance, rise;
+} fwd_link;
+
+/* Condenses a side of `count` elements, given log a at fwd_fem_distances, which is overwritten.
+ * Fills `links` [count] unless it is NULL, and returns an estimate of the side's relative error. */
+double fwd_fem_condense(const fwd_element *element, size_t count, double *log_field, fwd_side *side,
+                        fwd_link *links);
+
+#endif

@@ -1,0 +1,20 @@
+/* Vector instructions for the hot loops. */
+#ifndef MODEL_SIMD_H
+#define MODEL_SIMD_H
+
+#include <math.h>
+
+/* One source, compiled for three instruction sets. The loader picks the best that it can run. */
+#if defined(HAVE_TARGET_CLONES) && !defined(__clang__)
+#define FWD_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define FWD_VECTORISED
+#endif
+
+/* glibc announces its vector exp only under -ffast-math. */
+#ifdef HAVE_LIBMVEC
+#pragma omp declare simd notinbranch
+double exp(double); // NOLINT(readability-redundant-declaration)
+#endif
+
+#endif

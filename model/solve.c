@@ -1,0 +1,148 @@
+/* From points to q: the field at the nodes, the choice of mesh, and the cross-checks. */
+#include "model/cvode.h"
+#include "model/diffusion.h"
+#include "model/error.h"
+#include "model/simd.h"
+
+#include <stdlib.h>
+
+static bool reserve(const fwd_kl *kl, size_t node_count, fwd_workspace *work) {
+    if (work->series == NULL) {
+        work->series = malloc(FWD_SIDES * fwd_kl_series_size(kl) * sizeof(double));
+    }
+    if (node_count > work->node_capacity) {
+        free(work->nodes);
+        work->nodes = malloc(node_count * sizeof(double));
+        work->node_capacity = node_count;
+        work->failed |= work->nodes == NULL;
+    }
+    work->failed |= work->series == NULL;
+    return !work->failed;
+}
+
+fwd_status fwd_workspace_close(fwd_workspace *work, fwd_error *error) {
+    free(work->series);
+    free(work->nodes);
+    return work->failed ? FWD_OUT_OF_MEMORY(error) : FWD_OK;
+}
+
+/* log a − mean on both sides, as the even modes' sum plus and minus the odd modes'. The sums for a
+ * strip of nodes stay in registers. */
+FWD_VECTORISED static void field_from_table(size_t mode_count, size_t node_count,
+                                            const double *restrict table,
+                                            const double *restrict point, double *restrict nodes) {
+    for (size_t first = 0; first < node_count; first += FWD_STRIP) {
+        double even[FWD_STRIP] = {0}, odd[FWD_STRIP] = {0};
+        for (size_t k = 0; k < mode_count; k += 2) {
+            const double *row = table + k * node_count + first;
+            const double odd_input = k + 1 < mode_count ? point[k + 1] : 0;
+#pragma GCC unroll 16
+            for (size_t i = 0; i < FWD_STRIP; i++) {
+                even[i] += point[k] * row[i];
+                odd[i] += odd_input * row[node_count + i];
+            }
+        }
+#pragma omp simd
+        for (size_t i = 0; i < FWD_STRIP; i++) {
+            nodes[first + i] = even[i] + odd[i];
+            nodes[node_count + first + i] = even[i] - odd[i];
+        }
+    }
+}
+
+static void field_from_series(const fwd_diffusion *diffusion, const double *point, size_t elements,
+                              size_t stride, const fwd_workspace *work) {
+    const fwd_kl *kl = diffusion->kl;
+    const size_t count = fwd_fem_node_count(&diffusion->element, elements / 2);
+    fwd_kl_combine(kl, diffusion->settings.sigma, point, work->series);
+    fwd_fem_distances(&diffusion->element, elements / 2, work->nodes);
+    fwd_kl_sum(kl, work->series + fwd_kl_series_size(kl), count, work->nodes, work->nodes + stride);
+    fwd_kl_sum(kl, work->series, count, work->nodes, work->nodes);
+}
+
+/* The sides are solved without the mean, which only scales them. */
+static double join(const fwd_diffusion *diffusion, fwd_side sides[FWD_SIDES]) {
+    sides[FWD_LEFT].log_scale -= diffusion->settings.mean;
+    sides[FWD_RIGHT].log_scale -= diffusion->settings.mean;
+    return fwd_join_sides(sides);
+}
+
+fwd_solution fwd_solve_on_mesh(const fwd_diffusion *diffusion, const double *point, size_t elements,
+                               fwd_link *links, fwd_workspace *work) {
+    const size_t per_side = elements / 2, stride = fwd_table_width(diffusion, elements);
+    if (!reserve(diffusion->kl, FWD_SIDES * stride, work)) {
+        return (fwd_solution){.value = NAN, .error = NAN, .elements = elements};
+    }
+    if (diffusion->table != NULL && elements == diffusion->settings.elements) {
+        field_from_table(diffusion->kl->mode_count, stride, diffusion->table, point, work->nodes);
+    } else {
+        field_from_series(diffusion, point, elements, stride, work);
+    }
+    fwd_solution solution = {.elements = elements};
+    for (size_t side = 0; side < FWD_SIDES; side++) {
+        solution.error +=
+            fwd_fem_condense(&diffusion->element, per_side, work->nodes + side * stride,
+                             &solution.sides[side], links ? links + side * per_side : NULL);
+    }
+    solution.value = join(diffusion, solution.sides);
+    return solution;
+}
+
+fwd_solution fwd_solve_by_elements(const fwd_diffusion *diffusion, const double *point,
+                                   fwd_workspace *work) {
+    fwd_solution solution =
+        fwd_solve_on_mesh(diffusion, point, diffusion->settings.elements, NULL, work);
+    while (solution.error > diffusion->tolerance && 2 * solution.elements <= FWD_MAX_ELEMENTS) {
+        solution = fwd_solve_on_mesh(diffusion, point, 2 * solution.elements, NULL, work);
+    }
+    /* Where the finest mesh gives less than half the digits asked for, there is no answer. */
+    if (solution.error * solution.error > diffusion->tolerance) {
+        solution.value = NAN;
+    }
+    return solution;
+}
+
+double fwd_solve_by_cvode(const fwd_diffusion *diffusion, const double *point,
+                          fwd_workspace *work) {
+    if (!reserve(diffusion->kl, 0, work)) {
+        return NAN;
+    }
+    fwd_side sides[FWD_SIDES];
+    fwd_kl_combine(diffusion->kl, diffusion->settings.sigma, point, work->series);
+    work->failed = fwd_cvode_sides(diffusion->kl, work->series, sides, NULL) != FWD_OK;
+    return work->failed ? NAN : join(diffusion, sides);
+}
+
+fwd_status fwd_diffusion_evaluate(const fwd_diffusion *diffusion, size_t count,
+                                  const double *points, double *values, fwd_error *error) {
+    fwd_workspace work = {0};
+    for (size_t i = 0; i < count; i++) {
+        const double *point = points + i * diffusion->kl->dimension;
+        values[i] = diffusion->settings.solver == FWD_CVODE
+                        ? fwd_solve_by_cvode(diffusion, point, &work)
+                        : fwd_solve_by_elements(diffusion, point, &work).value;
+    }
+    return fwd_workspace_close(&work, error);
+}
+
+/* The larger of `worst` and the values' relative difference. A NaN is kept, unlike in fmax. */
+static double worse(double worst, double value, double reference) {
+    const double difference = value == reference ? 0 : fabs(value - reference) / fabs(reference);
+    return isnan(worst) || worst > difference ? worst : difference;
+}
+
+fwd_status fwd_diffusion_check(const fwd_diffusion *diffusion, size_t count, const double *points,
+                               fwd_accuracy *accuracy, fwd_error *error) {
+    fwd_workspace work = {0};
+    *accuracy = (fwd_accuracy){0};
+    for (size_t i = 0; i < count; i++) {
+        const double *point = points + i * diffusion->kl->dimension;
+        const fwd_solution used = fwd_solve_by_elements(diffusion, point, &work);
+        const fwd_solution finer =
+            fwd_solve_on_mesh(diffusion, point, 2 * used.elements, NULL, &work);
+        accuracy->refinement = worse(accuracy->refinement, used.value, finer.value);
+        accuracy->cvode =
+            worse(accuracy->cvode, used.value, fwd_solve_by_cvode(diffusion, point, &work));
+    }
+    return fwd_workspace_close(&work, error);
+}
