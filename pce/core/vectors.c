@@ -1,16 +1,18 @@
+/* This file alone is compiled with -fassociative-math, so that its sums vectorise and stay in
+ * registers. Under `omp simd reduction`, GCC stores every partial sum in every iteration. */
 #include "pce/core/vectors.h"
 
 #include "pce/core/simd.h"
 
 #include <gsl/gsl_cblas.h>
 #include <math.h>
+#include <string.h>
 
 PCE_VECTORISED static double dot(size_t n, const double *x, const double *y) {
     /* Two halves at once, so that the sums do not wait on each other. */
     const size_t half = n / 2;
     double low = 0;
     double high = 0;
-#pragma omp simd reduction(+ : low, high)
     for (size_t i = 0; i < half; i++) {
         low += x[i] * y[i];
         high += x[half + i] * y[half + i];
@@ -66,7 +68,6 @@ void pce_rotate(size_t n, double c, double s, double *x, double *y) {
 PCE_VECTORISED static void four_dots(size_t n, const double *block, size_t stride, const double *x,
                                      double *products) {
     double p0 = 0, p1 = 0, p2 = 0, p3 = 0;
-#pragma omp simd reduction(+ : p0, p1, p2, p3)
     for (size_t i = 0; i < n; i++) {
         p0 += block[i] * x[i];
         p1 += block[stride + i] * x[i];
@@ -90,13 +91,31 @@ void pce_dots(size_t n, size_t count, const double *block, size_t stride, const 
     }
 }
 
+PCE_VECTORISED static void twelve_dots(size_t n, const double *block, size_t stride,
+                                       const double *a, const double *b, const double *c,
+                                       double products[3][4]) {
+    double sums[3][4] = {{0}};
+    for (size_t i = 0; i < n; i++) {
+        for (size_t k = 0; k < 4; k++) {
+            sums[0][k] += a[i] * block[k * stride + i];
+            sums[1][k] += b[i] * block[k * stride + i];
+            sums[2][k] += c[i] * block[k * stride + i];
+        }
+    }
+    memcpy(products, sums, sizeof sums);
+}
+
+void pce_tile_dots(size_t n, const double *block, size_t stride, const double *const x[3],
+                   double products[3][4]) {
+    twelve_dots(n, block, stride, x[0], x[1], x[2], products);
+}
+
 /* Subtracts four vectors, times `products`, from x while they are still in the cache. In the same
  * pass it replaces `products` by those of x with the four vectors at `next`. */
 PCE_VECTORISED static void subtract_four(size_t n, const double *block, const double *next,
-                                         size_t stride, double *x, double *products) {
+                                         size_t stride, double *restrict x, double *products) {
     const double h0 = products[0], h1 = products[1], h2 = products[2], h3 = products[3];
     double p0 = 0, p1 = 0, p2 = 0, p3 = 0;
-#pragma omp simd reduction(+ : p0, p1, p2, p3)
     for (size_t i = 0; i < n; i++) {
         const double rest = x[i] - h0 * block[i] - h1 * block[stride + i] -
                             h2 * block[2 * stride + i] - h3 * block[3 * stride + i];

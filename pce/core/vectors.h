@@ -30,6 +30,11 @@ void pce_rotate(size_t n, double c, double s, double *x, double *y);
 void pce_dots(size_t n, size_t count, const double *block, size_t stride, const double *x,
               double *products);
 
+/* products[j][k] = x[j] · block[k], for three vectors and a block of four. That is twelve
+ * multiply-adds for seven loads, where pce_dots needs a load for each. */
+void pce_tile_dots(size_t n, const double *block, size_t stride, const double *const x[3],
+                   double products[3][4]);
+
 /* Takes from x its component along each orthonormal block[k], and adds it to components[k].
  * This is modified Gram-Schmidt, so the block is read from memory once. */
 void pce_project_out(size_t n, size_t count, const double *block, size_t stride, double *x,

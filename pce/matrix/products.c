@@ -67,34 +67,25 @@ void pce_matrix_apply(const pce_matrix *matrix, size_t count, const double *x, d
     }
 }
 
-/* x[term] += Σ_m v[m] · head[m] · tail[m] for the terms of one group of heads, over one chunk.
- * A tile does twelve multiply-adds for seven loads, where a stored matrix needs a load for each. */
+/* x[term] += Σ_m v[m] · head[m] · tail[m] for the terms of one group of heads, over one chunk. */
 PCE_VECTORISED static void add_group(const pce_matrix *matrix, const pce_head_group *group,
                                      size_t first_row, size_t count, const double *v, double *x) {
-    _Alignas(64) double heads[PCE_TILE_HEADS][CHUNK];
+    _Alignas(64) double heads[PCE_TILE_HEADS * CHUNK];
     for (size_t h = 0; h < PCE_TILE_HEADS; h++) {
         const double *head = part_values(matrix, group->heads[h], first_row);
 #pragma omp simd
         for (size_t m = 0; m < count; m++) {
-            heads[h][m] = v[m] * head[m];
+            heads[h * CHUNK + m] = v[m] * head[m];
         }
     }
     const pce_tile *tile = matrix->basis->tiles + group->first_tile;
     for (size_t t = 0; t < group->tile_count; t++, tile++) {
-        const double *a = part_values(matrix, tile->tails[0], first_row);
-        const double *b = part_values(matrix, tile->tails[1], first_row);
-        const double *c = part_values(matrix, tile->tails[2], first_row);
-        double a0 = 0, a1 = 0, a2 = 0, a3 = 0, b0 = 0, b1 = 0, b2 = 0, b3 = 0;
-        double c0 = 0, c1 = 0, c2 = 0, c3 = 0;
-#pragma omp simd reduction(+ : a0, a1, a2, a3, b0, b1, b2, b3, c0, c1, c2, c3)
-        for (size_t m = 0; m < count; m++) {
-            a0 += a[m] * heads[0][m], b0 += b[m] * heads[0][m], c0 += c[m] * heads[0][m];
-            a1 += a[m] * heads[1][m], b1 += b[m] * heads[1][m], c1 += c[m] * heads[1][m];
-            a2 += a[m] * heads[2][m], b2 += b[m] * heads[2][m], c2 += c[m] * heads[2][m];
-            a3 += a[m] * heads[3][m], b3 += b[m] * heads[3][m], c3 += c[m] * heads[3][m];
+        const double *tails[PCE_TILE_TAILS];
+        for (size_t j = 0; j < PCE_TILE_TAILS; j++) {
+            tails[j] = part_values(matrix, tile->tails[j], first_row);
         }
-        const double sums[PCE_TILE_TAILS][PCE_TILE_HEADS] = {
-            {a0, a1, a2, a3}, {b0, b1, b2, b3}, {c0, c1, c2, c3}};
+        double sums[PCE_TILE_TAILS][PCE_TILE_HEADS];
+        pce_tile_dots(count, heads, CHUNK, tails, sums);
         for (size_t j = 0; j < PCE_TILE_TAILS; j++) {
             for (size_t h = 0; h < PCE_TILE_HEADS; h++) {
                 if (tile->terms[j][h] != PCE_NO_TERM) {
