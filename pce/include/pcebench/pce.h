@@ -4,6 +4,7 @@
 
 #include <pcebench/pce/adaptive.h>
 #include <pcebench/pce/basis.h>
+#include <pcebench/pce/diagnostics.h>
 #include <pcebench/pce/expansion.h>
 #include <pcebench/pce/inputs.h>
 #include <pcebench/pce/matrix.h>
