@@ -18,6 +18,8 @@ foreach(folder model pce plots experiments)
   endif()
 endforeach()
 
+include(cmake/Install.cmake)
+
 option(BUILD_TESTING "Build the tests" ON)
 if(BUILD_TESTING)
   enable_testing()

@@ -2,6 +2,9 @@
 find_package(PkgConfig REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
 
+# Debian prefers the pthread build of OpenBLAS, which is twice as slow inside OpenMP regions.
+list(APPEND CMAKE_LIBRARY_PATH /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openblas-openmp)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(BLA_VENDOR OpenBLAS)
 find_package(BLAS REQUIRED)
 
