@@ -7,15 +7,18 @@
 #include <math.h>
 #include <string.h>
 
-/* The path ends where λ has fallen to this share of its first value. */
-static const double path_end = 1e-15;
+/* Where the path ends, as shares of the first λ. A design matrix that has not met its data by the
+ * usual end is singular to working precision, or nearly, and more steps would only fit rounding.
+ * A bare matrix may just be badly scaled: λ falls with the square of the least singular value. */
+static const double usual_end = 1e-15;
+static const double deepest_end = 1e-32;
 
 /* How far the dual point travels in one stride, relative to its length. Longer strides need fewer
  * products with Aᵀ, but more columns enter only to leave again. */
 static const double stride = 0.15;
 
 /* By what share of λ a correlation may exceed it: on the way, and at the solution. */
-static const double loose = 0.02;
+static const double loose = 0.05;
 static const double tight = 1e-12;
 
 /* Inside, A and b are scaled by powers of two to norms near 1, so that no rule depends on their
@@ -26,7 +29,7 @@ struct pce_homotopy {
     double *rhs, rhs_scale;
     pce_lasso lasso;
     pce_shortlist list;
-    double first_lambda;
+    double first_lambda, last_lambda;
     size_t step_limit;
     bool fits_exactly; /* the least-squares residual has once fallen to rounding level */
     double *fit;       /* [active]: least-squares coefficients */
@@ -61,6 +64,7 @@ pce_status pce_homotopy_create(const pce_problem *problem, pce_homotopy **homoto
     }
     path->arena = arena;
     path->first_lambda = path->lasso.lambda = pce_shortlist_correlate(&path->list, rhs);
+    path->last_lambda = (problem->basis ? usual_end : deepest_end) * path->first_lambda;
     *homotopy = path;
     return PCE_OK;
 }
@@ -73,10 +77,6 @@ void pce_homotopy_free(pce_homotopy *homotopy) {
 
 static bool stalled(const pce_homotopy *path) {
     return path->lasso.steps > path->step_limit;
-}
-
-static bool at_end(const pce_homotopy *path) {
-    return path->lasso.lambda <= path_end * path->first_lambda;
 }
 
 static double residual_norm(const pce_lasso *lasso) {
@@ -92,6 +92,16 @@ static double rounding_level(const pce_homotopy *path) {
         square += term * term;
     }
     return 16 * DBL_EPSILON * sqrt(square);
+}
+
+/* Past the usual end, the path goes on only until rounding takes over: of the residual, or of the
+ * correlations, whose error is DBL_EPSILON times the residual. */
+static bool at_end(const pce_homotopy *path) {
+    const double lambda = path->lasso.lambda;
+    const double residual = residual_norm(&path->lasso);
+    return lambda <= path->last_lambda ||
+           (lambda <= usual_end * path->first_lambda &&
+            (residual <= rounding_level(path) || DBL_EPSILON * residual > 1e-4 * lambda));
 }
 
 static size_t repair(pce_homotopy *path, double tolerance) {
@@ -143,7 +153,8 @@ static bool nothing_ahead(pce_homotopy *path) {
 static bool descend(pce_homotopy *path, double epsilon, double final_tolerance) {
     pce_lasso *lasso = &path->lasso;
     /* After this many admissions, columns off the shortlist are likely to be waiting too. */
-    const size_t many = path->list.capacity / 2 + 1;
+    const size_t many = path->list.capacity * 2 / 5 + 1;
+    double length = stride;
     while (residual_norm(lasso) > 1.02 * epsilon) {
         if (at_end(path) || stalled(path)) {
             settle(path, final_tolerance);
@@ -153,12 +164,16 @@ static bool descend(pce_homotopy *path, double epsilon, double final_tolerance) 
             return false;
         }
         const double before = lasso->lambda;
-        pce_lasso_move(lasso, path_end * path->first_lambda, epsilon, stride);
+        const size_t steps = lasso->steps;
+        const double end =
+            fmax(path->last_lambda, fmin(usual_end * path->first_lambda, before / 10));
+        pce_lasso_move(lasso, end, epsilon, length);
         if (lasso->lambda == before) {
             break;
         }
         while (repair(path, loose) >= many && !stalled(path)) {
         }
+        length = lasso->steps == steps ? fmin(2 * length, 4) : stride;
     }
     return true;
 }
@@ -167,7 +182,7 @@ static bool descend(pce_homotopy *path, double epsilon, double final_tolerance) 
  * optimum there names the next, within a bracket that only shrinks. */
 static void meet_constraint(pce_homotopy *path, double epsilon) {
     pce_lasso *lasso = &path->lasso;
-    double low = path_end * path->first_lambda;
+    double low = path->last_lambda;
     double high = path->first_lambda;
     settle(path, tight);
     for (size_t attempt = 0; attempt < 200 && !stalled(path); attempt++) {
@@ -227,9 +242,9 @@ static bool residual_is_least(pce_homotopy *path) {
 }
 
 /* The relative duality gap, from A, b, x and the dual point alone. Where the residual is above ε,
- * as it is by rounding at ε = 0, it is the gap for the residual reached. Leaves y in `dual`. */
+ * as it is by rounding at ε = 0, it is the gap for the residual reached. Scales `dual` to be
+ * feasible. */
 static double duality_gap(pce_homotopy *path, double epsilon, const double *x) {
-    pce_lasso_residual(&path->lasso, path->dual);
     const double largest = pce_shortlist_correlate(&path->list, path->dual);
     pce_matrix_apply(path->list.matrix, 1, x, path->misfit);
     pce_scale(path->rows, -path->rhs_scale, path->misfit, path->misfit);
@@ -254,6 +269,20 @@ static double duality_gap(pce_homotopy *path, double epsilon, const double *x) {
     return fabs(objective - bound / largest) / objective;
 }
 
+/* The dual point is u + r_LS / λ. Where r_LS is only the data's rounding, u alone is a better one.
+ */
+static double certify(pce_homotopy *path, double epsilon, const double *x) {
+    if (epsilon == 0) {
+        memcpy(path->dual, path->lasso.u, path->rows * sizeof(double));
+        const double gap = duality_gap(path, epsilon, x);
+        if (gap < 1e-10) {
+            return gap;
+        }
+    }
+    pce_lasso_residual(&path->lasso, path->dual);
+    return duality_gap(path, epsilon, x);
+}
+
 void pce_homotopy_solve(pce_homotopy *homotopy, double epsilon, double *x, double *dual,
                         pce_solve_info *info) {
     const pce_qr *qr = &homotopy->lasso.qr;
@@ -272,7 +301,7 @@ void pce_homotopy_solve(pce_homotopy *homotopy, double epsilon, double *x, doubl
      * left. That is as far as basis pursuit can go, so only a proof makes it infeasible. */
     const bool infeasible = ended && qr->residual_norm > target + 64 * rounding_level(homotopy) &&
                             (target > 0 || residual_is_least(homotopy));
-    const double gap = duality_gap(homotopy, target, x);
+    const double gap = certify(homotopy, target, x);
     info->outcome = stalled(homotopy) ? PCE_STALLED : infeasible ? PCE_INFEASIBLE : PCE_SOLVED;
     info->gap = infeasible ? NAN : gap;
     info->steps = homotopy->lasso.steps;

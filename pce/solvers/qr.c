@@ -3,11 +3,9 @@
 #include "pce/core/vectors.h"
 
 #include <float.h>
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <string.h>
-
-/* One pass of Gram-Schmidt is enough unless it leaves less than this share of the column. */
-static const double second_pass_below = 0.2;
 
 /* A column that leaves less than this share lies in the span, to working precision. */
 static const double dependent_below = 8 * DBL_EPSILON;
@@ -31,6 +29,7 @@ void pce_qr_init(pce_qr *qr, pce_arena *arena, size_t rows, size_t capacity, con
                    .residual = PCE_NEW(arena, double, q_stride),
                    .staged_inside = PCE_NEW(arena, double, capacity),
                    .staged_outside = PCE_NEW(arena, double, q_stride),
+                   .corrections = PCE_NEW(arena, double, capacity),
                    .cosines = PCE_NEW(arena, double, capacity),
                    .sines = PCE_NEW(arena, double, capacity)};
     if (!arena->failed) {
@@ -40,33 +39,106 @@ void pce_qr_init(pce_qr *qr, pce_arena *arena, size_t rows, size_t capacity, con
 
 void pce_qr_reset(pce_qr *qr, const double *rhs) {
     qr->count = 0;
+    qr->is_square = false;
     memcpy(qr->residual, rhs, qr->rows * sizeof(double));
     qr->residual_norm = qr->residual_peak = pce_norm(qr->rows, rhs);
 }
 
-/* Makes x orthogonal to Q, adds what it took to `coordinates`, and returns the norm left. */
-static double orthogonalise(const pce_qr *qr, double *x, double *coordinates) {
-    pce_project_out(qr->q_stride, qr->count, qr->q, qr->q_stride, x, coordinates);
+/* Makes x orthogonal to `count` columns of Q, adds what it took to `coordinates`, and returns the
+ * norm left. */
+static double orthogonalise(const pce_qr *qr, size_t count, double *x, double *coordinates) {
+    pce_project_out(qr->q_stride, count, qr->q, qr->q_stride, x, coordinates);
     return pce_norm(qr->q_stride, x);
 }
 
-double pce_qr_stage(pce_qr *qr, const double *column) {
-    const double whole = pce_norm(qr->rows, column);
-    memcpy(qr->staged_outside, column, qr->rows * sizeof(double));
+/* One pass of Gram-Schmidt hands Q's loss of orthogonality on to the new column, magnified by the
+ * share of it that cancels. A second pass mends that, and shows how large the loss has grown. So
+ * where the magnification is mild, it is made only now and then, or while the loss is large. */
+static bool needs_second_pass(pce_qr *qr, double share_left) {
+    if (share_left > M_SQRT1_2 || qr->count == qr->capacity) {
+        return false;
+    }
+    return share_left < 0.2 || qr->loss > 2e-14 || ++qr->passes_skipped > 8;
+}
+
+static double stage_by_gram_schmidt(pce_qr *qr, double whole) {
     memset(qr->staged_inside, 0, qr->count * sizeof(double));
-    double left = orthogonalise(qr, qr->staged_outside, qr->staged_inside);
-    if (left < second_pass_below * whole && qr->count < qr->capacity) {
-        left = orthogonalise(qr, qr->staged_outside, qr->staged_inside);
+    double left = orthogonalise(qr, qr->count, qr->staged_outside, qr->staged_inside);
+    if (left > 0 && needs_second_pass(qr, left / whole)) {
+        memset(qr->corrections, 0, qr->count * sizeof(double));
+        left = orthogonalise(qr, qr->count, qr->staged_outside, qr->corrections);
+        pce_add_scaled(qr->count, 1, qr->corrections, qr->staged_inside);
+        qr->loss = pce_norm(qr->count, qr->corrections) / whole;
+        qr->passes_skipped = 0;
     }
-    if (left <= dependent_below * whole || qr->count == qr->capacity) {
-        memset(qr->staged_outside, 0, qr->rows * sizeof(double));
-        left = 0;
-    }
-    qr->staged_norm = left;
     return left;
 }
 
+/* With Q square, e is built up from its few coordinates, and nothing cancels. */
+static double stage_by_coordinates(pce_qr *qr) {
+    pce_dots(qr->q_stride, qr->rows, qr->q, qr->q_stride, qr->staged_outside, qr->staged_inside);
+    memset(qr->staged_outside, 0, qr->rows * sizeof(double));
+    for (size_t k = qr->count; k < qr->rows; k++) {
+        pce_add_scaled(qr->q_stride, qr->staged_inside[k], pce_qr_direction(qr, k),
+                       qr->staged_outside);
+    }
+    return pce_norm(qr->rows - qr->count, qr->staged_inside + qr->count);
+}
+
+/* Fills Q up to a square, each time from the coordinate axis that is least covered so far. */
+static void make_square(pce_qr *qr) {
+    double *covered = qr->staged_inside;
+    memset(covered, 0, qr->rows * sizeof(double));
+    for (size_t k = 0; k < qr->rows; k++) {
+        double *direction = pce_qr_direction(qr, k);
+        if (k >= qr->count) {
+            memset(direction, 0, qr->rows * sizeof(double));
+            direction[gsl_stats_min_index(covered, 1, qr->rows)] = 1;
+            orthogonalise(qr, k, direction, qr->corrections);
+            const double left = orthogonalise(qr, k, direction, qr->corrections);
+            pce_scale(qr->rows, 1 / left, direction, direction);
+        }
+        for (size_t m = 0; m < qr->rows; m++) {
+            covered[m] += direction[m] * direction[m];
+        }
+    }
+    qr->is_square = true;
+}
+
+double pce_qr_stage(pce_qr *qr, const double *column) {
+    /* Near the end Gram-Schmidt needs two passes of two products each, and a square Q only one. */
+    if (!qr->is_square && qr->capacity == qr->rows && 10 * qr->count > 9 * qr->rows) {
+        make_square(qr);
+    }
+    const double whole = pce_norm(qr->rows, column);
+    memcpy(qr->staged_outside, column, qr->rows * sizeof(double));
+    qr->staged_norm = qr->is_square ? stage_by_coordinates(qr) : stage_by_gram_schmidt(qr, whole);
+    if (qr->staged_norm <= dependent_below * whole || qr->count == qr->capacity) {
+        memset(qr->staged_outside, 0, qr->rows * sizeof(double));
+        memset(qr->staged_inside + qr->count, 0, (qr->capacity - qr->count) * sizeof(double));
+        qr->staged_norm = 0;
+    }
+    return qr->staged_norm;
+}
+
+/* The Householder reflection of a square Q's spare columns that puts ±e/‖e‖ first among them. Only
+ * the others are written. */
+static void reflect_spare_columns(pce_qr *qr) {
+    const double *coordinates = qr->staged_inside;
+    const double norm = qr->staged_norm;
+    const double lead = coordinates[qr->count] / norm;
+    double *mirror = pce_qr_direction(qr, qr->count);
+    pce_add_scaled(qr->q_stride, copysign(1 / norm, lead), qr->staged_outside, mirror);
+    for (size_t k = qr->count + 1; k < qr->rows; k++) {
+        pce_add_scaled(qr->q_stride, -coordinates[k] / norm / (lead + copysign(1, lead)), mirror,
+                       pce_qr_direction(qr, k));
+    }
+}
+
 void pce_qr_commit(pce_qr *qr, size_t column) {
+    if (qr->is_square) {
+        reflect_spare_columns(qr);
+    }
     const size_t k = qr->count++;
     double *direction = pce_qr_direction(qr, k);
     qr->columns[k] = column;
@@ -81,7 +153,8 @@ void pce_qr_commit(pce_qr *qr, size_t column) {
     qr->residual_norm = pce_norm(qr->q_stride, qr->residual);
     /* The residual carries rounding errors from when it was large. Take them out as it shrinks. */
     if (qr->residual_norm < 1e-2 * qr->residual_peak) {
-        qr->residual_norm = qr->residual_peak = orthogonalise(qr, qr->residual, qr->projection);
+        qr->residual_norm = qr->residual_peak =
+            orthogonalise(qr, qr->count, qr->residual, qr->projection);
     }
 }
 

@@ -13,15 +13,20 @@ typedef struct {
     size_t *columns; /* [count]: the caller's name for each */
     size_t q_stride, r_stride;
     double *q;          /* [count][q_stride]: column by column */
+    bool is_square;     /* past `count`, q holds an orthonormal basis of the rest of the space */
     double *r;          /* [count][r_stride]: row by row, so that rotations are vector work */
     double *projection; /* [count]: Qᵀ b */
     double *residual;   /* [rows]: b − Q Qᵀ b */
     double residual_norm;
     double residual_peak; /* its largest norm since it was last made orthogonal to Q */
 
-    double *staged_inside;  /* [count]: h */
+    double *staged_inside;  /* [count]: h; with a square Q, followed by the coordinates of e */
     double *staged_outside; /* [rows]: e */
     double staged_norm;     /* ‖e‖, and exactly 0 for a column that depends on the others */
+
+    double *corrections; /* [count]: what the last second pass of Gram-Schmidt added to h */
+    double loss;         /* of orthogonality, as that pass measured it */
+    size_t passes_skipped;
 
     size_t first_rotation; /* the last removal's rotations, of entries (k, k + 1) from here on */
     double *cosines, *sines;

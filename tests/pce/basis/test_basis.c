@@ -1,0 +1,108 @@
+#include "tests/support/bases.h"
+#include "tests/support/check.h"
+
+#include <math.h>
+
+static unsigned total_degree(const pce_basis *basis, size_t term) {
+    const pce_factor *factors = NULL;
+    unsigned total = 0;
+    for (size_t k = pce_basis_term(basis, term, &factors); k-- > 0;) {
+        total += factors[k].degree;
+    }
+    return total;
+}
+
+static void total_degree_sets_are_complete_and_ordered(void) {
+    const struct {
+        const char *inputs;
+        unsigned degree;
+        size_t size;
+    } sets[] = {{"normal*2", 30, 496},
+                {"uniform*30", 2, 496},
+                {"uniform*20", 4, 10626},
+                {"uniform*100", 1, 101},
+                {"normal*3", 0, 1}};
+    for (size_t k = 0; k < COUNT(sets); k++) {
+        pce_basis *basis = test_basis(sets[k].inputs, sets[k].degree, 1);
+        const size_t input_count = pce_inputs_count(pce_basis_inputs(basis));
+        CHECK(pce_basis_size(basis) == sets[k].size);
+        CHECK(pce_total_degree_size(input_count, sets[k].degree) == (double)sets[k].size);
+        CHECK(pce_basis_degree(basis) == sets[k].degree);
+        CHECK(total_degree(basis, 0) == 0);
+        for (size_t n = 1; n < sets[k].size; n++) {
+            CHECK(total_degree(basis, n - 1) <= total_degree(basis, n));
+        }
+        pce_basis_free(basis);
+    }
+}
+
+static void a_hyperbolic_set_keeps_its_boundary(void) {
+    pce_basis *basis = test_basis("uniform*2", 8, 0.5);
+    CHECK(pce_basis_size(basis) == 23);
+    size_t found = 0;
+    for (size_t n = 0; n < pce_basis_size(basis); n++) {
+        const pce_factor *factors = NULL;
+        found += pce_basis_term(basis, n, &factors) == 2 && factors[0].degree == 2 &&
+                 factors[1].degree == 2;
+    }
+    CHECK(found == 1);
+    pce_basis_free(basis);
+}
+
+static void bad_sets_are_refused(void) {
+    pce_inputs *inputs = test_inputs("uniform*100");
+    pce_basis *basis = NULL;
+    pce_error error;
+    CHECK(pce_basis_create(inputs, 20, 1, &basis, &error) == PCE_TOO_LARGE);
+    CHECK_CONTAINS(error.message, "about 2.9e22 terms");
+    CHECK(pce_basis_create(inputs, 20, 0.9, &basis, &error) == PCE_TOO_LARGE);
+    CHECK(pce_basis_create(inputs, 2, 0, &basis, &error) == PCE_INVALID);
+    CHECK(pce_basis_create(inputs, PCE_MAX_DEGREE + 1, 0.01, &basis, &error) == PCE_TOO_LARGE);
+    const uint16_t indices[3][100] = {{1, 2}, {0, 3}, {1, 2}};
+    CHECK(pce_basis_from_indices(inputs, 3, (const uint16_t *)indices, &basis, &error) ==
+          PCE_INVALID);
+    CHECK_CONTAINS(error.message, "multi-index 3");
+    CHECK(basis == NULL);
+    pce_inputs_free(inputs);
+}
+
+static void sums_and_norms_match_the_definition(void) {
+    enum { POINTS = 70, INPUTS = 5 };
+    pce_rng *rng = pce_rng_create(1, 0, 0);
+    pce_basis *basis =
+        test_basis("uniform(0,2) normal(1,3) gamma(2) beta(2,5) lognormal(0,1)", 6, 1);
+    g_autofree double *points = test_points(basis, rng, POINTS);
+    g_autofree double *coefficients = test_normals(rng, pce_basis_size(basis));
+    double sums[POINTS], two_norms[POINTS], max_norms[POINTS];
+    CHECK(pce_basis_combine(basis, coefficients, POINTS, points, sums, NULL) == PCE_OK);
+    CHECK(pce_basis_norms(basis, POINTS, points, two_norms, max_norms, NULL) == PCE_OK);
+    for (size_t m = 0; m < POINTS; m++) {
+        double sum = 0, norm = 0, largest = 0;
+        for (size_t n = 0; n < pce_basis_size(basis); n++) {
+            const double value = test_term_value(basis, n, points + m * INPUTS);
+            sum += coefficients[n] * value;
+            norm = hypot(norm, value);
+            largest = fmax(largest, fabs(value));
+        }
+        CHECK_NEAR(sums[m], sum, 1e-13 * norm);
+        CHECK_RELATIVE(two_norms[m], norm, 1e-13);
+        CHECK_RELATIVE(max_norms[m], largest, 1e-13);
+    }
+    pce_basis_free(basis);
+    pce_rng_free(rng);
+}
+
+static void norms_survive_where_their_squares_overflow(void) {
+    pce_basis *basis = test_basis("exponential", 200, 1);
+    const double point = 900;
+    double norm = 0;
+    CHECK(pce_basis_norms(basis, 1, &point, &norm, NULL, NULL) == PCE_OK);
+    const double top = test_term_value(basis, 200, &point);
+    CHECK(top > 1e160 && norm >= top && norm < 2 * top);
+    pce_basis_free(basis);
+}
+
+TEST_CASES(TEST(total_degree_sets_are_complete_and_ordered),
+           TEST(a_hyperbolic_set_keeps_its_boundary), TEST(bad_sets_are_refused),
+           TEST(sums_and_norms_match_the_definition),
+           TEST(norms_survive_where_their_squares_overflow));
