@@ -14,8 +14,10 @@ static const double usual_end = 1e-15;
 static const double deepest_end = 1e-32;
 
 /* How far the dual point travels in one stride, relative to its length. Longer strides need fewer
- * products with Aᵀ, but more columns enter only to leave again. */
-static const double stride = 0.15;
+ * products with Aᵀ, but more columns enter only to leave again. Strides lengthen while
+ * nothing happens. */
+static const double usual_stride = 0.15;
+static const double longest_stride = 2;
 
 /* By what share of λ a correlation may exceed it: on the way, and at the solution. */
 static const double loose = 0.05;
@@ -30,6 +32,7 @@ struct pce_homotopy {
     pce_lasso lasso;
     pce_shortlist list;
     double first_lambda, last_lambda;
+    double stride;
     size_t step_limit;
     bool fits_exactly; /* the least-squares residual has once fallen to rounding level */
     double *fit;       /* [active]: least-squares coefficients */
@@ -50,7 +53,7 @@ pce_status pce_homotopy_create(const pce_problem *problem, pce_homotopy **homoto
     *path =
         (pce_homotopy){.rows = rows,
                        .columns = columns,
-                       .rhs = rhs,
+                       .rhs = rhs, .stride = usual_stride,
                        .rhs_scale = ldexp(1, -ilogb(fmax(pce_norm(rows, problem->rhs), DBL_MIN))),
                        .step_limit = 1000 + 200 * pce_min_size(rows, columns),
                        .fit = PCE_NEW(&arena, double, rows),
@@ -154,7 +157,6 @@ static bool descend(pce_homotopy *path, double epsilon, double final_tolerance) 
     pce_lasso *lasso = &path->lasso;
     /* After this many admissions, columns off the shortlist are likely to be waiting too. */
     const size_t many = path->list.capacity * 2 / 5 + 1;
-    double length = stride;
     while (residual_norm(lasso) > 1.02 * epsilon) {
         if (at_end(path) || stalled(path)) {
             settle(path, final_tolerance);
@@ -167,13 +169,13 @@ static bool descend(pce_homotopy *path, double epsilon, double final_tolerance) 
         const size_t steps = lasso->steps;
         const double end =
             fmax(path->last_lambda, fmin(usual_end * path->first_lambda, before / 10));
-        pce_lasso_move(lasso, end, epsilon, length);
+        pce_lasso_move(lasso, end, epsilon, path->stride);
         if (lasso->lambda == before) {
             break;
         }
         while (repair(path, loose) >= many && !stalled(path)) {
         }
-        length = lasso->steps == steps ? fmin(2 * length, 4) : stride;
+        path->stride = lasso->steps == steps ? fmin(2 * path->stride, longest_stride) : usual_stride;
     }
     return true;
 }

@@ -16,6 +16,7 @@ void pce_shortlist_init(pce_shortlist *list, pce_arena *arena, const pce_matrix 
     *list = (pce_shortlist){.matrix = matrix,
                             .norms = PCE_NEW(arena, double, columns),
                             .correlations = PCE_NEW(arena, double, columns),
+                            .near = PCE_NEW(arena, size_t, columns),
                             .scores = PCE_NEW(arena, double, columns),
                             .residual = PCE_NEW(arena, double, stride),
                             .capacity = capacity,
@@ -51,22 +52,29 @@ static double overshoot(const pce_shortlist *list, size_t column, double correla
     return (fabs(correlation) - bound) / list->norms[column] - list->noise;
 }
 
+/* Lists the columns nearest to entering, or none if no column is past the bound. */
 static void draw_up(pce_shortlist *list, const pce_lasso *lasso, double bound) {
-    const size_t columns = pce_matrix_column_count(list->matrix);
     const size_t stride = lasso->qr.q_stride;
     pce_shortlist_correlate(list, list->residual);
-    for (size_t n = 0; n < columns; n++) {
-        list->scores[n] = overshoot(list, n, list->correlations[n], bound);
-    }
     for (size_t k = 0; k < lasso->qr.count; k++) {
-        list->scores[lasso->qr.columns[k]] = -INFINITY;
+        list->correlations[lasso->qr.columns[k]] = 0;
     }
-    gsl_sort_largest_index(list->columns, list->capacity, list->scores, 1, columns);
-    list->count = 0;
-    while (list->count < list->capacity && list->scores[list->columns[0]] > 0 &&
-           list->scores[list->columns[list->count]] > -INFINITY) {
-        double *entries = list->entries + list->count * stride;
-        pce_matrix_columns(list->matrix, 1, &list->columns[list->count++], entries);
+    size_t near_count = 0;
+    for (size_t n = 0, columns = pce_matrix_column_count(list->matrix); n < columns; n++) {
+        list->near[near_count] = n;
+        near_count += fabs(list->correlations[n]) > 0.75 * bound;
+    }
+    bool any_past = false;
+    for (size_t k = 0; k < near_count; k++) {
+        list->scores[k] = overshoot(list, list->near[k], list->correlations[list->near[k]], bound);
+        any_past = any_past || list->scores[k] > 0;
+    }
+    list->count = any_past ? pce_min_size(list->capacity, near_count) : 0;
+    gsl_sort_largest_index(list->columns, list->count, list->scores, 1, near_count);
+    for (size_t k = 0; k < list->count; k++) {
+        double *entries = list->entries + k * stride;
+        list->columns[k] = list->near[list->columns[k]];
+        pce_matrix_columns(list->matrix, 1, &list->columns[k], entries);
         pce_scale(stride, list->scale, entries, entries);
     }
 }

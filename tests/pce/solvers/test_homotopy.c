@@ -3,7 +3,6 @@
 #include "tests/support/check.h"
 
 #include <math.h>
-#include <string.h>
 
 typedef struct {
     size_t rows, columns;

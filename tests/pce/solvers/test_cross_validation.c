@@ -1,0 +1,90 @@
+#include "pce/solvers/cross_validation.h"
+#include "pce/solvers/folds.h"
+#include "tests/support/bases.h"
+#include "tests/support/check.h"
+
+#include <math.h>
+#include <omp.h>
+
+static void twins_share_a_fold_and_folds_are_even(void) {
+    enum { DISTINCT = 23, ROWS = 2 * DISTINCT };
+    double points[ROWS];
+    size_t first_twin[ROWS], fold_of_row[ROWS], sizes[5] = {0};
+    for (size_t m = 0; m < ROWS; m++) {
+        points[m] = (double)(m * 7 % DISTINCT);
+    }
+    REQUIRE(pce_find_twins(ROWS, 1, points, first_twin, NULL) == PCE_OK);
+    REQUIRE(pce_deal_folds(ROWS, first_twin, 0, fold_of_row) == 5);
+    for (size_t m = 0; m < DISTINCT; m++) {
+        CHECK(first_twin[m] == m && first_twin[m + DISTINCT] == m);
+        CHECK(fold_of_row[m] == fold_of_row[m + DISTINCT]);
+        sizes[fold_of_row[m]]++;
+    }
+    for (size_t f = 0; f < 5; f++) {
+        CHECK(sizes[f] == 4 || sizes[f] == 5);
+    }
+    CHECK(pce_deal_folds(3, NULL, 5, fold_of_row) == 3);
+}
+
+enum { RUNS = 120, TERMS = 165 };
+
+/* Fits noisy values of six terms, and returns the error of the coefficients. */
+static double fit_sparse(const char *solver, size_t seed, double noise, double epsilon, double *x,
+                         pce_solve_info *info) {
+    pce_rng *rng = pce_rng_create(7, seed, 0);
+    pce_basis *basis = test_basis("uniform*3", 8, 1);
+    const double truth[TERMS] = {[0] = 2, [1] = -1, [3] = 1, [8] = 0.5, [17] = -0.7, [40] = 0.3};
+    g_autofree double *points = test_points(basis, rng, RUNS);
+    double values[RUNS];
+    REQUIRE(pce_basis_combine(basis, truth, RUNS, points, values, NULL) == PCE_OK);
+    for (size_t m = 0; m < RUNS; m++) {
+        values[m] += noise * pce_rng_normal(rng);
+    }
+    const pce_runs runs = {pce_basis_inputs(basis), RUNS, points, values, NULL};
+    REQUIRE(pce_solve_runs(pce_solver_find(solver), basis, &runs,
+                           &(pce_solve_settings){.epsilon = epsilon}, x, info, NULL) == PCE_OK);
+    double error = 0;
+    for (size_t n = 0; n < TERMS; n++) {
+        error = hypot(error, x[n] - truth[n]);
+    }
+    pce_basis_free(basis);
+    pce_rng_free(rng);
+    return error;
+}
+
+static void epsilon_follows_the_noise(void) {
+    double x[TERMS];
+    pce_solve_info info;
+    for (size_t seed = 0; seed < test_rounds(6); seed++) {
+        const double noise = pow(10, -1.0 - 2.0 * (double)(seed % 3));
+        const double interpolated = fit_sparse("bpdn", seed, noise, 0, x, &info);
+        const double validated = fit_sparse("bpdn", seed, noise, PCE_CROSS_VALIDATE, x, &info);
+        CHECK(validated < interpolated);
+        CHECK(info.epsilon > 0.1 * noise * sqrt(RUNS) && info.epsilon < 2 * noise * sqrt(RUNS));
+        CHECK_RELATIVE(info.residual, info.epsilon, 1e-8);
+        CHECK(info.gap < 1e-8);
+    }
+}
+
+static void exact_data_are_fitted_exactly(void) {
+    double x[TERMS];
+    pce_solve_info info;
+    CHECK_NEAR(fit_sparse("bpdn", 0, 0, PCE_CROSS_VALIDATE, x, &info), 0, 1e-13);
+    CHECK(info.epsilon == 0 && info.nonzeros == 6);
+    CHECK_NEAR(fit_sparse("wl1", 0, 0, PCE_CROSS_VALIDATE, x, &info), 0, 1e-13);
+}
+
+static void threads_do_not_change_the_answer(void) {
+    double x[2][TERMS];
+    pce_solve_info info;
+    for (int threads = 1; threads <= 2; threads++) {
+        omp_set_num_threads(threads);
+        fit_sparse("bpdn", 1, 0.01, PCE_CROSS_VALIDATE, x[threads - 1], &info);
+    }
+    for (size_t n = 0; n < TERMS; n++) {
+        CHECK(x[0][n] == x[1][n]);
+    }
+}
+
+TEST_CASES(TEST(twins_share_a_fold_and_folds_are_even), TEST(epsilon_follows_the_noise),
+           TEST(exact_data_are_fitted_exactly), TEST(threads_do_not_change_the_answer));
