@@ -53,7 +53,8 @@ pce_status pce_homotopy_create(const pce_problem *problem, pce_homotopy **homoto
     *path =
         (pce_homotopy){.rows = rows,
                        .columns = columns,
-                       .rhs = rhs, .stride = usual_stride,
+                       .rhs = rhs,
+                       .stride = usual_stride,
                        .rhs_scale = ldexp(1, -ilogb(fmax(pce_norm(rows, problem->rhs), DBL_MIN))),
                        .step_limit = 1000 + 200 * pce_min_size(rows, columns),
                        .fit = PCE_NEW(&arena, double, rows),
@@ -175,7 +176,8 @@ static bool descend(pce_homotopy *path, double epsilon, double final_tolerance) 
         }
         while (repair(path, loose) >= many && !stalled(path)) {
         }
-        path->stride = lasso->steps == steps ? fmin(2 * path->stride, longest_stride) : usual_stride;
+        path->stride =
+            lasso->steps == steps ? fmin(2 * path->stride, longest_stride) : usual_stride;
     }
     return true;
 }

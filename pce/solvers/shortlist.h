@@ -10,7 +10,7 @@ typedef struct {
     const pce_matrix *matrix;
     double scale; /* the LASSO sees scale · A, whose longest column has a norm near 1 */
     double *norms, *correlations, *scores; /* [columns] */
-    size_t *near; /* the columns that `scores` belong to */
+    size_t *near;                          /* the columns that `scores` belong to */
     double *residual;                      /* [padded rows] */
     double noise; /* the rounding error of a correlation, for a column of norm 1 */
 
