@@ -9,18 +9,23 @@ static const char *line_start(void) {
     return isatty(STDERR_FILENO) ? "\r\033[K" : "";
 }
 
+char *printable(const char *text) {
+    char *copy = g_utf8_make_valid(text, -1);
+    for (char *next = copy; *next; next++) {
+        if (g_ascii_iscntrl(*next) && *next != '\n') {
+            *next = ' ';
+        }
+    }
+    return copy;
+}
+
 void note(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    /* Messages quote users' files, whose control characters must not reach the terminal. */
-    for (char *next = text; *next; next++) {
-        if (g_ascii_iscntrl(*next) && *next != '\n') {
-            *next = ' ';
-        }
-    }
-    fprintf(stderr, "%spcebench: %s\n", line_start(), text);
+    g_autofree char *shown = printable(text);
+    fprintf(stderr, "%spcebench: %s\n", line_start(), shown);
 }
 
 static char *format_duration(double seconds) {

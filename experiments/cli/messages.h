@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Users' text without the control characters that a terminal would obey. Free it with g_free. */
+char *printable(const char *text);
+
 /* One line, "pcebench: …". */
 void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -34,15 +34,9 @@ pce_status table_read_block(table *source, size_t count, const size_t *columns, 
     return PCE_OK;
 }
 
-double *table_extend(const table *source, GArray *values, size_t count, pce_error *error) {
-    const size_t length = values->len;
-    if (length + count > TABLE_MAX_VALUES) {
-        pce_fail(error, PCE_TOO_LARGE, "%s holds more than the limit of %d numbers",
-                 table_label(source), TABLE_MAX_VALUES);
-        return NULL;
-    }
-    g_array_set_size(values, (guint)(length + count));
-    return &g_array_index(values, double, length);
+pce_status table_fail_too_large(const table *source, pce_error *error) {
+    return pce_fail(error, PCE_TOO_LARGE, "%s holds more than the limit of %d numbers",
+                    table_label(source), TABLE_MAX_VALUES);
 }
 
 pce_status table_read_matrix(table *source, size_t *rows, size_t *columns, double **values,
@@ -51,9 +45,13 @@ pce_status table_read_matrix(table *source, size_t *rows, size_t *columns, doubl
     g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(double));
     *rows = 0;
     for (size_t read = *columns > 0; read > 0; *rows += read) {
-        double *row = table_extend(source, numbers, *columns, error);
-        const pce_status status =
-            row ? table_read_block(source, *columns, chosen, 1, row, &read, error) : PCE_TOO_LARGE;
+        const size_t length = *rows * *columns;
+        if (length > TABLE_MAX_VALUES) {
+            return table_fail_too_large(source, error);
+        }
+        g_array_set_size(numbers, (guint)(length + *columns));
+        const pce_status status = table_read_block(
+            source, *columns, chosen, 1, &g_array_index(numbers, double, length), &read, error);
         if (status != PCE_OK) {
             return status;
         }

@@ -6,6 +6,7 @@
 
 /* The most numbers that are read into memory from one table: 2 GB. */
 #define TABLE_MAX_VALUES 250000000
+pce_status table_fail_too_large(const table *source, pce_error *error);
 
 /* The columns that are not ids and not named in `excluded`, a list that ends in NULL, or NULL.
  * The caller frees the result with g_free. */
@@ -15,9 +16,6 @@ size_t *table_data_columns(const table *source, const char *const *excluded, siz
  * `rows` is 0 after the last. */
 pce_status table_read_block(table *source, size_t count, const size_t *columns, size_t capacity,
                             double *values, size_t *rows, pce_error *error);
-
-/* Makes room for `count` > 0 more doubles from this table. NULL past TABLE_MAX_VALUES. */
-double *table_extend(const table *source, GArray *values, size_t count, pce_error *error);
 
 /* All remaining rows of the data columns, [rows][columns]. There must be at least one number.
  * The caller frees `values` with g_free. */

@@ -6,11 +6,13 @@
 #include <pcebench/pce/basis.h>
 #include <pcebench/pce/diagnostics.h>
 #include <pcebench/pce/expansion.h>
+#include <pcebench/pce/fit.h>
 #include <pcebench/pce/inputs.h>
 #include <pcebench/pce/matrix.h>
 #include <pcebench/pce/random.h>
 #include <pcebench/pce/sampling.h>
 #include <pcebench/pce/solver.h>
 #include <pcebench/pce/status.h>
+#include <pcebench/pce/surrogate.h>
 
 #endif

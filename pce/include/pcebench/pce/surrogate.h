@@ -9,6 +9,7 @@
 PCE_BEGIN_API
 
 #define PCE_SURROGATE_FORMAT_VERSION 1
+#define PCE_MAX_OUTPUTS 10000
 
 typedef struct pce_surrogate pce_surrogate;
 

@@ -1,0 +1,37 @@
+/* What `fit` and `adapt` say about a surrogate, in words and figures. */
+#ifndef EXPERIMENTS_CLI_REPORT_H
+#define EXPERIMENTS_CLI_REPORT_H
+
+#include <glib.h>
+#include <pcebench/pce/fit.h>
+#include <pcebench/pce/surrogate.h>
+#include <stdio.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(pce_surrogate, pce_surrogate_free)
+
+typedef struct {
+    const char *name;
+    const pce_expansion *expansion;
+    pce_runs runs; /* a failed one has the value NaN */
+    pce_fit_info info;
+    bool error_not_asked_for;
+} fitted_output;
+
+/* Writes the surrogate to a file, or to stdout for "-". */
+pce_status report_save(const pce_surrogate *surrogate, const char *path, pce_error *error);
+
+/* Warns of inputs whose runs leave out a part of the distribution that they should have reached. */
+void report_coverage(FILE *stream, const pce_runs *runs);
+
+/* The method, the error, the statistics and a verdict. */
+pce_status report_output(FILE *stream, const fitted_output *output, pce_error *error);
+
+/* The expansion's values at REPORT_DRAWS fixed random points, ascending. Free them with g_free. */
+enum { REPORT_DRAWS = 100000 };
+pce_status report_draw_values(const pce_expansion *expansion, double **values, pce_error *error);
+
+/* Draws the density, the Sobol indices, the coefficients and `held_out` [runs] against the runs. */
+pce_status report_figure(const fitted_output *output, const double *held_out, const char *folder,
+                         const char *stem, pce_error *error);
+
+#endif

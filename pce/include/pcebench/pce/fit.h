@@ -1,0 +1,43 @@
+/* From model runs to an expansion in one call: pce_fit(&runs, NULL, &expansion, NULL, &error). */
+#ifndef PCEBENCH_PCE_FIT_H
+#define PCEBENCH_PCE_FIT_H
+
+#include <pcebench/pce/solver.h>
+
+PCE_BEGIN_API
+
+typedef struct {
+    const pce_solver *solver; /* NULL means `adaptive`, or `bpdn` where epsilon is a number */
+    int degree;               /* total degree, or PCE_ANY_DEGREE to choose it from the data */
+    double epsilon;           /* or PCE_CROSS_VALIDATE */
+    /* Take the error estimate from pce_fit_held_out even where epsilon is a number (otherwise there
+     * is none), or where the solver has an estimate of its own. */
+    bool cross_validate;
+} pce_fit_settings;
+
+#define PCE_FIT_DEFAULTS                                                                           \
+    { NULL, PCE_ANY_DEGREE, PCE_CROSS_VALIDATE, false }
+
+typedef struct {
+    const pce_solver *solver;
+    size_t distinct_points;
+    size_t folds;         /* behind the error estimate; 0 if it is the solver's own, or absent */
+    int degree;           /* of the basis; PCE_ANY_DEGREE if the solver built its own */
+    pce_solve_info solve; /* epsilon, residual and gap are NaN if the solver built its own basis */
+} pce_fit_info;
+
+/* `settings` may be NULL for the defaults, and `info` may be NULL.
+ *
+ * Unless epsilon is a number, runs at the same point are first averaged into one. The expansion's
+ * cv_error is NaN where no run can be spared. */
+pce_status pce_fit(const pce_runs *runs, const pce_fit_settings *settings,
+                   pce_expansion **expansion, pce_fit_info *info, pce_error *error);
+
+/* predictions[m] is the value at point m of a fit that never saw that point. Each such fit chooses
+ * its degree and tolerance afresh. A prediction is NaN where the other runs do not allow a fit. */
+pce_status pce_fit_held_out(const pce_runs *runs, const pce_fit_settings *settings,
+                            double *predictions, pce_error *error);
+
+PCE_END_API
+
+#endif

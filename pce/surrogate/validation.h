@@ -1,0 +1,27 @@
+/* Testing a whole way of fitting on runs that it has not seen. */
+#ifndef PCE_SURROGATE_VALIDATION_H
+#define PCE_SURROGATE_VALIDATION_H
+
+#include "pce/core/memory.h"
+
+#include <pcebench/pce/fit.h>
+
+typedef pce_status pce_fitter(const pce_runs *runs, const pce_fit_settings *settings,
+                              pce_expansion **expansion, pce_fit_info *info, pce_error *error);
+
+/* Deals the runs into `folds`, and for each of the first `tested` predicts its runs from a fit to
+ * the rest. Predictions [runs] are NaN elsewhere, and where the rest does not allow a fit. */
+pce_status pce_predict_held_out(pce_fitter *fitter, const pce_runs *runs,
+                                const pce_fit_settings *settings, size_t folds, size_t tested,
+                                double *predictions, pce_error *error);
+
+/* √(Σ w² (value − prediction)² / Σ w²) over the predictions that are not NaN. The weights undo a
+ * design's departure from the inputs' density. NaN if there are no predictions. */
+double pce_weighted_rms_error(const pce_runs *runs, const double *predictions);
+
+/* One run for each distinct point, in `arena`. Different values at a point become their mean, with
+ * the weight of them all. A run that is only listed again adds nothing. */
+pce_status pce_merge_twins(const pce_runs *runs, pce_arena *arena, pce_runs *merged,
+                           pce_error *error);
+
+#endif

@@ -1,0 +1,50 @@
+# One output of a surrogate: its density, Sobol indices, coefficients and held-out predictions.
+#   output_name, solver, run_count, bin_width, input_count, inputs[]
+#   $density: value, density      $sobol: position in inputs[], main, total
+#   $coefficients: rank, size     $held_out: value of a run, prediction
+eval canvas(940, 700)
+set multiplot layout 2, 2 noenhanced \
+    title output_name . sprintf(": %d runs, solver %s", int(run_count), solver)
+set key off
+
+set title "Density under the surrogate"
+set xlabel output_name
+set ylabel "probability density"
+set autoscale
+set yrange [0:*]
+plot $density using 1:2:(bin_width) with boxes linetype 1 fillstyle solid 0.55 noborder
+
+set title |inputs| < input_count \
+    ? sprintf("Sobol indices: the largest %d of %d", |inputs|, int(input_count)) : "Sobol indices"
+set xlabel "share of the variance"
+unset ylabel
+set xrange [0:*]
+set yrange [|inputs| + 0.6 : 0.4]
+set key inside right bottom
+plot $sobol using 2:1:(0):2:($1 - 0.36):1:ytic(inputs[int($1)]) with boxxyerror \
+         linetype 1 fillstyle solid 0.9 noborder title "main", \
+     $sobol using 3:1:(0):3:1:($1 + 0.36) with boxxyerror \
+         linetype 5 fillstyle solid 0.9 noborder title "total"
+set key off
+set ytics autofreq
+
+set title "Decay of the coefficients"
+set xlabel "rank"
+set ylabel "absolute value"
+stats [*:*][*:*] $coefficients using 1:2 nooutput
+set xrange [0 : STATS_max_x + 1]
+set xtics autofreq
+set yrange [STATS_min_y / 10 : STATS_max_y * 10]
+eval log_axis("y")
+plot $coefficients using 1:2 with points linetype 1 pointsize 0.4
+unset logscale y
+set format y
+
+set title "Predictions for held-out runs"
+set xlabel "value of the run"
+set ylabel "prediction"
+set autoscale
+plot $held_out using 1:1 with lines linecolor rgb "#909090" linewidth 1, \
+     $held_out using 1:2 with points linetype 2 pointsize 0.4
+
+unset multiplot
