@@ -1,8 +1,12 @@
 #include "experiments/cli/command.h"
 
+extern const command fit_command;
+extern const command predict_command;
+
 const command *command_at(size_t index) {
     static const command *const commands[] = {
-        NULL,
+        &fit_command,
+        &predict_command,
     };
     return index < G_N_ELEMENTS(commands) ? commands[index] : NULL;
 }

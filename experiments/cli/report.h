@@ -2,12 +2,9 @@
 #ifndef EXPERIMENTS_CLI_REPORT_H
 #define EXPERIMENTS_CLI_REPORT_H
 
-#include <glib.h>
-#include <pcebench/pce/fit.h>
-#include <pcebench/pce/surrogate.h>
-#include <stdio.h>
+#include "experiments/io/handles.h"
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(pce_surrogate, pce_surrogate_free)
+#include <stdio.h>
 
 typedef struct {
     const char *name;

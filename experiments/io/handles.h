@@ -10,5 +10,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(pce_inputs, pce_inputs_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(pce_basis, pce_basis_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(pce_matrix, pce_matrix_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(pce_expansion, pce_expansion_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(pce_surrogate, pce_surrogate_free)
 
 #endif

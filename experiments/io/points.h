@@ -2,11 +2,8 @@
 #ifndef EXPERIMENTS_IO_POINTS_H
 #define EXPERIMENTS_IO_POINTS_H
 
+#include "experiments/io/handles.h"
 #include "experiments/io/table.h"
-
-#include <pcebench/pce/inputs.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(pce_inputs, pce_inputs_free)
 
 /* Declare it as g_auto(point_table) points = {0}. */
 typedef struct {

@@ -80,7 +80,7 @@ double pce_expansion_mean(const pce_expansion *expansion) {
 }
 
 /* The norm of the coefficients but the mean. It survives where the variance would overflow. */
-static double standard_deviation(const pce_expansion *expansion) {
+double pce_expansion_deviation(const pce_expansion *expansion) {
     const pce_factor *factors = NULL;
     double deviation = 0;
     for (size_t n = pce_basis_size(expansion->basis); n-- > 0;) {
@@ -92,12 +92,12 @@ static double standard_deviation(const pce_expansion *expansion) {
 }
 
 double pce_expansion_variance(const pce_expansion *expansion) {
-    return pow(standard_deviation(expansion), 2);
+    return pow(pce_expansion_deviation(expansion), 2);
 }
 
 void pce_expansion_sobol(const pce_expansion *expansion, double *main_indices,
                          double *total_indices) {
-    const double deviation = standard_deviation(expansion);
+    const double deviation = pce_expansion_deviation(expansion);
     for (size_t i = 0; i < pce_inputs_count(pce_basis_inputs(expansion->basis)); i++) {
         main_indices[i] = total_indices[i] = deviation > 0 ? 0 : NAN;
     }

@@ -126,6 +126,9 @@ static pce_status prepare(const pce_runs *runs, const pce_fit_settings *given,
     if (!settings->solver) {
         settings->solver = pce_solver_find(fixed_epsilon ? "bpdn" : "adaptive");
     }
+    if (!settings->solver) {
+        return pce_fail(error, PCE_INVALID, "no solver was chosen");
+    }
     if (fixed_epsilon && !(settings->epsilon >= 0 && settings->solver->solve)) {
         return pce_fail(error, PCE_INVALID, "the solver %s cannot take an epsilon of %g",
                         settings->solver->name, settings->epsilon);

@@ -3,8 +3,8 @@
 #   $density: value, density      $sobol: position in inputs[], main, total
 #   $coefficients: rank, size     $held_out: value of a run, prediction
 eval canvas(940, 700)
-set multiplot layout 2, 2 noenhanced \
-    title output_name . sprintf(": %d runs, solver %s", int(run_count), solver)
+set multiplot layout 2, 2 \
+    title output_name . sprintf(": %d runs, solver %s", int(run_count), solver) noenhanced
 set key off
 
 set title "Density under the surrogate"

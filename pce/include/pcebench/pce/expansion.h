@@ -23,6 +23,7 @@ pce_status pce_expansion_evaluate(const pce_expansion *expansion, size_t count,
 
 double pce_expansion_mean(const pce_expansion *expansion);
 double pce_expansion_variance(const pce_expansion *expansion);
+double pce_expansion_deviation(const pce_expansion *expansion); /* the standard deviation */
 
 /* Main and total Sobol indices, one for each input. NaN where the variance is zero. */
 void pce_expansion_sobol(const pce_expansion *expansion, double *main_indices,
