@@ -76,10 +76,10 @@ static fwd_status tabulate_modes(fwd_diffusion *diffusion, fwd_error *error) {
     const fwd_kl *kl = diffusion->kl;
     const size_t per_side = diffusion->settings.elements / 2;
     const size_t width = fwd_table_width(diffusion, diffusion->settings.elements);
-    if ((kl->mode_count + 1) * width > LARGEST_TABLE) {
+    if (kl->mode_count * width > LARGEST_TABLE) {
         return FWD_OK;
     }
-    diffusion->table = calloc((kl->mode_count + 1) * width, sizeof(double));
+    diffusion->table = calloc(kl->mode_count * width, sizeof(double));
     if (diffusion->table == NULL) {
         return FWD_OUT_OF_MEMORY(error);
     }

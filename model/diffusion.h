@@ -9,13 +9,12 @@ struct fwd_diffusion {
     fwd_kl *kl;
     fwd_element element;
     double tolerance; /* the mesh is refined at a point whose estimated relative error is larger */
-    /* σ √λ_k φ_k at the left side's nodes of the ordinary mesh: a row for each mode, then a row of
-     * zeros. NULL if that is too large. */
+    /* [mode][node]: σ √λ_k φ_k on the left side of the ordinary mesh. NULL if too large. */
     double *table;
 };
 
 /* Rows of nodal values are padded to whole strips. */
-enum { FWD_STRIP = 16 };
+enum { FWD_STRIP = 32 };
 
 static inline size_t fwd_table_width(const fwd_diffusion *diffusion, size_t elements) {
     const size_t node_count = fwd_fem_node_count(&diffusion->element, elements / 2);

@@ -5,6 +5,7 @@
 #include "model/simd.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static bool reserve(const fwd_kl *kl, size_t node_count, fwd_workspace *work) {
     if (work->series == NULL) {
@@ -26,27 +27,33 @@ fwd_status fwd_workspace_close(fwd_workspace *work, fwd_error *error) {
     return work->failed ? FWD_OUT_OF_MEMORY(error) : FWD_OK;
 }
 
-/* log a − mean on both sides, as the even modes' sum plus and minus the odd modes'. The sums for a
- * strip of nodes stay in registers. */
-FWD_VECTORISED static void field_from_table(size_t mode_count, size_t node_count,
-                                            const double *restrict table,
-                                            const double *restrict point, double *restrict nodes) {
-    for (size_t first = 0; first < node_count; first += FWD_STRIP) {
-        double even[FWD_STRIP] = {0}, odd[FWD_STRIP] = {0};
-        for (size_t k = 0; k < mode_count; k += 2) {
-            const double *row = table + k * node_count + first;
-            const double odd_input = k + 1 < mode_count ? point[k + 1] : 0;
-#pragma GCC unroll 16
-            for (size_t i = 0; i < FWD_STRIP; i++) {
-                even[i] += point[k] * row[i];
-                odd[i] += odd_input * row[node_count + i];
-            }
-        }
+/* sums = Σ ξ_k table[k] over every other mode from `first_mode`, for one strip of nodes. */
+static inline void sum_strip(size_t first_mode, size_t mode_count, size_t width,
+                             const double *restrict strip, const double *restrict point,
+                             double *restrict sums) {
+    double kept[FWD_STRIP] = {0}; /* in registers */
+    for (size_t k = first_mode; k < mode_count; k += 2) {
 #pragma omp simd
         for (size_t i = 0; i < FWD_STRIP; i++) {
-            nodes[first + i] = even[i] + odd[i];
-            nodes[node_count + first + i] = even[i] - odd[i];
+            kept[i] += point[k] * strip[k * width + i];
         }
+    }
+    memcpy(sums, kept, sizeof kept);
+}
+
+/* log a − mean on the two sides, as the even modes' sum plus and minus the odd modes'. */
+FWD_VECTORISED static void field_from_table(size_t mode_count, size_t width,
+                                            const double *restrict table,
+                                            const double *restrict point, double *restrict nodes) {
+    for (size_t first = 0; first < width; first += FWD_STRIP) {
+        sum_strip(0, mode_count, width, table + first, point, nodes + first);
+        sum_strip(1, mode_count, width, table + first, point, nodes + width + first);
+    }
+#pragma omp simd
+    for (size_t i = 0; i < width; i++) {
+        const double even = nodes[i], odd = nodes[width + i];
+        nodes[i] = even + odd;
+        nodes[width + i] = even - odd;
     }
 }
 

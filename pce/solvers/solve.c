@@ -62,7 +62,8 @@ pce_status pce_solve(const pce_solver *solver, const pce_problem *problem,
                      pce_error *error) {
     const size_t rows = pce_matrix_row_count(problem->matrix);
     const size_t columns = pce_matrix_column_count(problem->matrix);
-    *info = (pce_solve_info){.outcome = PCE_SOLVED, .epsilon = NAN, .residual = NAN, .gap = NAN};
+    *info = (pce_solve_info){
+        .outcome = PCE_SOLVED, .epsilon = NAN, .residual = NAN, .gap = NAN, .leave_one_out = NAN};
     pce_arena arena = {0};
     double *misfit = PCE_NEW(&arena, double, rows);
     if (arena.failed) {

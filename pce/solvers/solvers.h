@@ -6,5 +6,10 @@
 
 extern const pce_solver pce_solver_bpdn;
 extern const pce_solver pce_solver_wl1;
+extern const pce_solver pce_solver_ls;
+extern const pce_solver pce_solver_omp;
+extern const pce_solver pce_solver_sp;
+extern const pce_solver pce_solver_lars;
+extern const pce_solver pce_solver_bcs;
 
 #endif

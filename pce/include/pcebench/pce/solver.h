@@ -41,6 +41,7 @@ typedef struct {
     double gap;      /* relative duality gap; NaN if the solver has no dual */
     size_t nonzeros;
     size_t steps;
+    double leave_one_out; /* of ls: the RMS weighted residual; NaN with no point to spare */
 } pce_solve_info;
 
 /* Model runs. The arrays stay the caller's. */
