@@ -222,7 +222,7 @@ static pce_status solve(const pce_problem *problem, const pce_solve_settings *se
         info->epsilon = settings->epsilon;
         return fit(problem, settings->epsilon, 0, x, info, error);
     }
-    static const pce_path path = {start, advance, pce_greedy_free};
+    static const pce_path path = {start, advance, pce_greedy_free, .takes_least = false};
     double levels[LEVEL_COUNT] = {0};
     for (size_t k = 0; k + 1 < LEVEL_COUNT; k++) {
         levels[k] = pow(10, -(double)k / LEVELS_A_DECADE);

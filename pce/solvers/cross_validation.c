@@ -122,9 +122,10 @@ pce_status pce_cross_validate(const pce_path *path, const pce_problem *problem, 
         if (latest.sum < least.sum) {
             memcpy(least.squares, latest.squares, rows * sizeof(double));
             least.sum = latest.sum;
+            *best = level;
         }
         const double errors = excess(rows, &latest, &least);
-        if (errors <= 1.5) {
+        if (errors <= 1.5 && !path->takes_least) {
             *best = going ? level : level_count - 1;
         }
         going = going && !(errors > 3 && latest.sum > 2 * least.sum);

@@ -12,6 +12,10 @@ typedef struct {
      * then final. Several states advance at once, on different threads. */
     bool (*advance)(void *state, double level, double *x);
     void (*release)(void *state);
+    /* Chooses the level of least error itself. A solver that starts afresh at each level needs
+     * this: it can be wild at one held-out row, and a single row is never enough to tell two levels
+     * apart. */
+    bool takes_least;
 } pce_path;
 
 /* Walks every fold through `levels` together, and stops early once the held-out error has clearly

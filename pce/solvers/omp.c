@@ -32,7 +32,7 @@ static bool advance(void *state, double rms_residual, double *x) {
 
 static pce_status solve(const pce_problem *problem, const pce_solve_settings *settings, double *x,
                         pce_solve_info *info, pce_error *error) {
-    static const pce_path path = {start, advance, pce_greedy_free};
+    static const pce_path path = {start, advance, pce_greedy_free, .takes_least = false};
     pce_status status = PCE_OK;
     info->epsilon = settings->epsilon;
     if (settings->epsilon == PCE_CROSS_VALIDATE) {

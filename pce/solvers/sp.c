@@ -114,7 +114,7 @@ static size_t fill_ladder(size_t greatest, double *levels) {
 
 static pce_status solve(const pce_problem *problem, const pce_solve_settings *settings, double *x,
                         pce_solve_info *info, pce_error *error) {
-    static const pce_path path = {start, advance, pce_greedy_free};
+    static const pce_path path = {start, advance, pce_greedy_free, .takes_least = true};
     const bool validated = settings->epsilon == PCE_CROSS_VALIDATE;
     double levels[MAX_LEVELS];
     const size_t level_count = fill_ladder(greatest_sparsity(problem->matrix), levels);
