@@ -24,3 +24,5 @@ foreach(source ${tests})
   add_test(NAME ${name} COMMAND ${target})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
+
+add_subdirectory(fuzz)

@@ -77,9 +77,12 @@ bool cell_is_missing(const char *cell) {
 }
 
 bool row_is_empty(const char *row) {
-    return !g_ascii_isdigit(*row) &&
-           (row[strspn(row, " \t,;|\"\x1a")] == '\0' ||
-            (row[strspn(row, " \t,;|-=+:")] == '\0' && (strstr(row, "---") || strstr(row, "==="))));
+    if (g_ascii_isdigit(*row)) {
+        return false;
+    }
+    const bool ruled = row[strspn(row, " \t,;|-=+:")] == '\0' &&
+                       (strchr(row, '-') != strrchr(row, '-') || strstr(row, "=="));
+    return ruled || row[strspn(row, " \t,;|\"\x1a")] == '\0' || g_str_has_prefix(row, "```");
 }
 
 const char *row_comment(const char *row) {

@@ -12,7 +12,7 @@ void cells_split(char *row, char separator, GPtrArray *cells);
 /* Whether a cell is empty or one of the words for "no value", such as NA. */
 bool cell_is_missing(const char *cell);
 
-/* Whether a row has only separators, or is a ruled line. */
+/* Whether a row has only separators, or is a ruled line or Markdown's fence. */
 bool row_is_empty(const char *row);
 
 /* What follows the #, %, ! or // of a comment, or NULL for any other row. */

@@ -125,15 +125,15 @@ static bool is_wording(const reading *view, const split_row *row) {
            (numbers == 0 && strchr(row->pattern, TEXT) && count_kind(view, row, MISSING) == 0);
 }
 
-/* Whether a row is "[m],[m],[Pa]" or the like. */
+/* Whether a row is "[m],[Pa]", "m,-" or the like. */
 static bool is_units(const split_row *row) {
+    bool bracketed = true, dash = false;
     for (size_t c = 0; c < row->width; c++) {
         const char *cell = row->cells->pdata[c];
-        if (!strchr("[(", *cell) && !g_str_equal(cell, "-")) {
-            return false;
-        }
+        bracketed = bracketed && strchr("[(", *cell);
+        dash = dash || g_str_equal(cell, "-");
     }
-    return strchr(row->pattern, TEXT);
+    return bracketed || dash;
 }
 
 /* Whether a row is pandas' default header: ",0,1,2", or "0,1,2" above fractions. */

@@ -20,7 +20,7 @@ set xlabel "share of the variance"
 unset ylabel
 set xrange [0:*]
 set yrange [|inputs| + 0.6 : 0.4]
-set key inside right bottom
+set key below horizontal
 plot $sobol using 2:1:(0):2:($1 - 0.36):1:ytic(inputs[int($1)]) with boxxyerror \
          linetype 1 fillstyle solid 0.9 noborder title "main", \
      $sobol using 3:1:(0):3:1:($1 + 0.36) with boxxyerror \

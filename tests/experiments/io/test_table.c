@@ -47,6 +47,8 @@ static void reads_a_header_in_every_form(void) {
         "sep=;\na;b\n1.5;-2\n3;4\n",
         "Run 7 of 12\nMade on,2024\n\na,b\n1.5,-2\n3,4\n",
         "Beam model\na b\n1.5 -2\n3 4\n",
+        "```csv\na,b\n-,-\n1.5,-2\n3,4\n```\n",
+        "a,b\nkg,-\n1.5,-2\n3,4\n",
         "a,b\n[m],[-]\n1.5,-2\n3,4\n",
         "# a \"remark\n# a b\n1.5,-2\n# more\n3,4\n",
         "a,b\n# two words\n1.5,-2\na,b\n3,4\n",
