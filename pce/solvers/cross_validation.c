@@ -82,17 +82,31 @@ static bool score_level(const pce_path *path, fold *folds, size_t fold_count, do
 }
 
 /* By how many standard errors, paired row by row, the latest scores are worse than the least. */
-static double excess(size_t rows, const scores *latest, const scores *least) {
+static double significance(size_t rows, const scores *latest, const scores *least) {
     const double difference = latest->sum - least->sum;
-    if (!(difference > 0) || isinf(difference)) {
-        return difference <= 0 ? 0 : INFINITY;
-    }
     double variance = 0;
     for (size_t m = 0; m < rows; m++) {
-        variance +=
-            pow((latest->squares[m] - least->squares[m]) / difference - 1 / (double)rows, 2);
+        const double share = (latest->squares[m] - least->squares[m]) / difference;
+        variance += pow(share - 1 / (double)rows, 2);
     }
     return 1 / sqrt(variance);
+}
+
+typedef enum { AS_GOOD, WORSE, TURNED } verdict;
+
+/* One far point can carry a whole score, and then no difference is significant. So the ratio of the
+ * scores has a say too. Where the path ends nearly as well as it has ever done, the data have no
+ * noise to speak of, and any ε would only hold back the final fit. */
+static verdict judge(size_t rows, const scores *latest, const scores *least, bool at_end) {
+    if (latest->sum <= (at_end ? 1.15 : 1) * least->sum) {
+        return AS_GOOD;
+    }
+    const double ratio = latest->sum / least->sum;
+    const double errors = significance(rows, latest, least);
+    if ((errors <= 1.5 && ratio < 10) || (at_end && errors <= 2.5 && ratio < 1.5)) {
+        return AS_GOOD;
+    }
+    return ratio < 2 || (errors < 3 && ratio < 1e6) ? WORSE : TURNED;
 }
 
 pce_status pce_cross_validate(const pce_path *path, const pce_problem *problem, size_t folds,
@@ -117,18 +131,19 @@ pce_status pce_cross_validate(const pce_path *path, const pce_problem *problem, 
     for (size_t f = 0; going && f < fold_count && status == PCE_OK; f++) {
         status = start_fold(path, problem, fold_of_row, f, &arena, &all[f], error);
     }
-    for (size_t level = 0; going && level < level_count && status == PCE_OK; level++) {
+    for (size_t level = 0; going && status == PCE_OK; level++) {
         going = score_level(path, all, fold_count, levels[level], unit, &latest);
         if (latest.sum < least.sum) {
             memcpy(least.squares, latest.squares, rows * sizeof(double));
             least.sum = latest.sum;
             *best = level;
         }
-        const double errors = excess(rows, &latest, &least);
-        if (errors <= 1.5 && !path->takes_least) {
+        going = going && level + 1 < level_count;
+        const verdict found = judge(rows, &latest, &least, !going);
+        if (found == AS_GOOD && !path->takes_least) {
             *best = going ? level : level_count - 1;
         }
-        going = going && !(errors > 3 && latest.sum > 2 * least.sum);
+        going = going && found != TURNED;
     }
 
     for (size_t f = 0; f < fold_count; f++) {

@@ -18,12 +18,13 @@ static double plain_dot(size_t count, const double *x, size_t x_stride, const do
 static void check_operations(const pce_matrix *matrix, const double *entries, pce_rng *rng) {
     const size_t rows = pce_matrix_row_count(matrix);
     const size_t columns = pce_matrix_column_count(matrix);
+    REQUIRE(rows > 0 && columns > 0);
     g_autofree double *x = test_normals(rng, 2 * columns);
     g_autofree double *y = test_normals(rng, 2 * rows);
-    g_autofree double *forward = g_new(double, 2 * rows);
-    g_autofree double *backward = g_new(double, 2 * columns);
-    g_autofree double *norms = g_new(double, columns);
-    g_autofree double *column = g_new(double, rows);
+    g_autofree double *forward = g_new0(double, 2 * rows);
+    g_autofree double *backward = g_new0(double, 2 * columns);
+    g_autofree double *norms = g_new0(double, columns);
+    g_autofree double *column = g_new0(double, rows);
     pce_matrix_apply(matrix, 2, x, forward);
     pce_matrix_apply_transposed(matrix, 2, y, backward);
     pce_matrix_column_norms(matrix, norms);
@@ -53,7 +54,7 @@ static void check_views(const pce_matrix *matrix, const double *entries, pce_rng
     const size_t columns = pce_matrix_column_count(matrix);
     const size_t chosen[] = {rows - 1, 0, rows / 2};
     g_autofree double *scales = test_normals(rng, columns);
-    g_autofree double *expected = g_new(double, 3 * columns);
+    g_autofree double *expected = g_new0(double, 3 * columns);
     for (size_t k = 0; k < 3 * columns; k++) {
         expected[k] = entries[k / 3 * rows + chosen[k % 3]] * scales[k / 3];
     }
@@ -72,7 +73,7 @@ static void check_basis(const pce_basis *basis, size_t rows, pce_rng *rng) {
     const size_t input_count = pce_inputs_count(pce_basis_inputs(basis));
     g_autofree double *points = test_points(basis, rng, rows);
     g_autofree double *weights = test_normals(rng, rows);
-    g_autofree double *entries = g_new(double, (rows * columns));
+    g_autofree double *entries = g_new0(double, (rows * columns));
     for (size_t k = 0; k < rows * columns; k++) {
         entries[k] =
             weights[k % rows] * test_term_value(basis, k / rows, points + k % rows * input_count);

@@ -66,6 +66,29 @@ static void epsilon_follows_the_noise(void) {
     }
 }
 
+/* At degree 30 a few normal draws lie so far out that each alone decides a fold's score. */
+static void far_points_do_not_hide_overfitting(void) {
+    enum { DRAWS = 80 };
+    pce_basis *basis = test_basis("normal*2", 30, 1);
+    g_autofree double *x = g_new(double, pce_basis_size(basis));
+    for (size_t seed = 0; seed < test_rounds(4); seed++) {
+        pce_rng *rng = pce_rng_create(8, seed, 0);
+        g_autofree double *points = test_points(basis, rng, DRAWS);
+        double values[DRAWS];
+        for (size_t m = 0; m < DRAWS; m++) {
+            values[m] = 1 + points[2 * m] + 0.1 * pce_rng_normal(rng);
+        }
+        pce_solve_info info;
+        const pce_runs runs = {pce_basis_inputs(basis), DRAWS, points, values, NULL};
+        CHECK(pce_solve_runs(pce_solver_find("bpdn"), basis, &runs,
+                             &(pce_solve_settings){.epsilon = PCE_CROSS_VALIDATE}, x, &info,
+                             NULL) == PCE_OK);
+        CHECK(info.epsilon > 0.03 * sqrt(DRAWS));
+        pce_rng_free(rng);
+    }
+    pce_basis_free(basis);
+}
+
 static void exact_data_are_fitted_exactly(void) {
     double x[TERMS];
     pce_solve_info info;
@@ -87,4 +110,5 @@ static void threads_do_not_change_the_answer(void) {
 }
 
 TEST_CASES(TEST(twins_share_a_fold_and_folds_are_even), TEST(epsilon_follows_the_noise),
-           TEST(exact_data_are_fitted_exactly), TEST(threads_do_not_change_the_answer));
+           TEST(far_points_do_not_hide_overfitting), TEST(exact_data_are_fitted_exactly),
+           TEST(threads_do_not_change_the_answer));
