@@ -31,17 +31,6 @@ static const option options[] = {
     {"force", NULL, "replace files that hold other work", OPTION_FLAG(fit_settings, force)},
     {0}};
 
-static pce_status find_solver(fit_settings *settings, pce_error *error) {
-    if (!settings->solver || (settings->fit.solver = pce_solver_find(settings->solver))) {
-        return PCE_OK;
-    }
-    g_autoptr(GPtrArray) known = g_ptr_array_new();
-    for (size_t k = 0; pce_solver_at(k); k++) {
-        g_ptr_array_add(known, (char *)pce_solver_at(k)->name);
-    }
-    return fail_unknown_name(error, "solver", settings->solver, known);
-}
-
 static bool saves_to_stdout(const fit_settings *settings) {
     return g_strcmp0(settings->out, "-") == 0;
 }
@@ -183,7 +172,9 @@ static pce_status run(const invocation *call, pce_error *error) {
         return pce_error_prefix(error, "--inputs");
     }
     g_auto(run_table) runs = {0};
-    pce_status status = find_solver(settings, error);
+    pce_status status = settings->solver
+                            ? find_solver_named(settings->solver, &settings->fit.solver, error)
+                            : PCE_OK;
     if (status == PCE_OK) {
         status = run_table_read(&from, inputs, &runs, error);
     }

@@ -1,17 +1,7 @@
+#include "tests/support/bases.h"
 #include "tests/support/check.h"
 
-#include <pcebench/pce/inputs.h>
-
-#include <glib.h>
 #include <math.h>
-
-static pce_inputs *parse(const char *text) {
-    pce_inputs *inputs = NULL;
-    pce_error error = {0};
-    CHECK_THAT(pce_inputs_parse(text, &inputs, &error) == PCE_OK, "%s", error.message);
-    REQUIRE(inputs);
-    return inputs;
-}
 
 static void every_spelling_has_one_normal_form(void) {
     static const char *const forms[][2] = {
@@ -26,7 +16,7 @@ static void every_spelling_has_one_normal_form(void) {
     };
     for (size_t k = 0; k < COUNT(forms); k++) {
         for (size_t side = 0; side < 2; side++) {
-            pce_inputs *inputs = parse(forms[k][side]);
+            pce_inputs *inputs = test_inputs(forms[k][side]);
             g_autofree char *text = pce_inputs_format(inputs);
             CHECK_THAT(g_str_equal(text, forms[k][1]), "%s gave %s", forms[k][side], text);
             pce_inputs_free(inputs);
@@ -68,7 +58,7 @@ static void errors_name_their_cause(void) {
 }
 
 static void default_parameters_leave_the_variable_exact(void) {
-    pce_inputs *inputs = parse("uniform beta(2,5) normal exponential gamma(3)");
+    pce_inputs *inputs = test_inputs("uniform beta(2,5) normal exponential gamma(3)");
     for (size_t i = 0; i < pce_inputs_count(inputs); i++) {
         for (int power = 0; power < 100; power++) {
             const double xi = pow(0.3, power);
@@ -80,7 +70,7 @@ static void default_parameters_leave_the_variable_exact(void) {
 }
 
 static void points_are_checked_against_the_support(void) {
-    pce_inputs *inputs = parse("a=uniform(0.1,0.7) b=lognormal(0,1) c=gamma(2)");
+    pce_inputs *inputs = test_inputs("a=uniform(0.1,0.7) b=lognormal(0,1) c=gamma(2)");
     pce_error error = {0};
     CHECK(pce_inputs_check_point(inputs, (double[]){0.70000001, 1e-300, 0}, &error) == PCE_OK);
     CHECK(pce_inputs_check_point(inputs, (double[]){0.71, 1, 1}, &error) == PCE_INVALID);

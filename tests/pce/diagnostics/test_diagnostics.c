@@ -1,8 +1,6 @@
+#include "tests/support/bases.h"
 #include "tests/support/check.h"
 
-#include <pcebench/pce/diagnostics.h>
-
-#include <glib.h>
 #include <math.h>
 
 static pce_diagnostics diagnose(size_t rows, size_t columns, const double *values,
@@ -53,17 +51,13 @@ static void the_lower_bound_finds_a_planted_set(void) {
 }
 
 static pce_diagnostics diagnose_design(const char *strategy, const char *text, size_t count) {
-    pce_inputs *inputs = NULL;
-    pce_basis *basis = NULL;
+    pce_basis *basis = test_basis(text, 10, 1);
     pce_diagnostics found = {0};
-    REQUIRE(pce_inputs_parse(text, &inputs, NULL) == PCE_OK);
-    REQUIRE(pce_basis_create(inputs, 10, 1, &basis, NULL) == PCE_OK);
     pce_rng *rng = pce_rng_create(1, 0, 0);
     CHECK(pce_diagnose_design(pce_strategy_find(strategy), NULL, basis, rng, count, 11, &found,
                               NULL) == PCE_OK);
     pce_rng_free(rng);
     pce_basis_free(basis);
-    pce_inputs_free(inputs);
     return found;
 }
 

@@ -1,6 +1,5 @@
+#include "tests/support/bases.h"
 #include "tests/support/check.h"
-
-#include <pcebench/pce/sampling.h>
 
 #include <gsl/gsl_integration.h>
 #include <gsl/gsl_randist.h>
@@ -36,10 +35,9 @@ static double mass_between(induced of, double lo, double hi) {
 
 static void quantiles_agree_with_quadrature(void) {
     static const unsigned degrees[] = {0, 1, 2, 7, 30, 120};
-    pce_inputs *inputs = NULL;
-    REQUIRE(pce_inputs_parse("uniform beta(2,5) beta(0.5,0.5) beta(0.7,40) normal exponential "
-                             "gamma(0.5) gamma(3) gamma(400)",
-                             &inputs, NULL) == PCE_OK);
+    pce_inputs *inputs =
+        test_inputs("uniform beta(2,5) beta(0.5,0.5) beta(0.7,40) normal exponential "
+                    "gamma(0.5) gamma(3) gamma(400)");
     for (size_t i = 0; i < pce_inputs_count(inputs); i++) {
         for (size_t k = 0; k < COUNT(degrees); k++) {
             const induced of = {pce_inputs_at(inputs, i), degrees[k]};
@@ -56,10 +54,9 @@ static void quantiles_agree_with_quadrature(void) {
 }
 
 static void tails_invert_quantiles_for_every_shape(void) {
-    pce_inputs *inputs = NULL;
-    REQUIRE(pce_inputs_parse("uniform(3,4) normal(5,2) lognormal(1,2) exponential(3) gamma(0.1,2) "
-                             "gamma(1e5) beta(1e5,1e5) beta(1,1e5) beta(2,5,0,1)",
-                             &inputs, NULL) == PCE_OK);
+    pce_inputs *inputs =
+        test_inputs("uniform(3,4) normal(5,2) lognormal(1,2) exponential(3) gamma(0.1,2) "
+                    "gamma(1e5) beta(1e5,1e5) beta(1,1e5) beta(2,5,0,1)");
     for (size_t i = 0; i < pce_inputs_count(inputs); i++) {
         const pce_input *input = pce_inputs_at(inputs, i);
         for (int power = 1; power < 20; power++) {
@@ -76,10 +73,9 @@ static void tails_invert_quantiles_for_every_shape(void) {
 static void extreme_laws_give_ordered_quantiles(void) {
     static const unsigned degrees[] = {0, 3, PCE_MAX_DEGREE};
     static const double levels[] = {0x1p-53, 1e-6, 0.2, 0.5, 0.8, 1 - 1e-6, 1 - 0x1p-53};
-    pce_inputs *inputs = NULL;
-    REQUIRE(pce_inputs_parse("normal uniform exponential gamma(1e-3) gamma(1e5) beta(1e-3,1e-3) "
-                             "beta(1e-3,1e5) beta(1e5,1e-3) beta(1e5,1e5)",
-                             &inputs, NULL) == PCE_OK);
+    pce_inputs *inputs =
+        test_inputs("normal uniform exponential gamma(1e-3) gamma(1e5) beta(1e-3,1e-3) "
+                    "beta(1e-3,1e5) beta(1e5,1e-3) beta(1e5,1e5)");
     for (size_t i = 0; i < pce_inputs_count(inputs); i++) {
         const pce_input *input = pce_inputs_at(inputs, i);
         for (size_t k = 0; k < COUNT(degrees); k++) {

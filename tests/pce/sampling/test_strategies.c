@@ -1,8 +1,6 @@
+#include "tests/support/bases.h"
 #include "tests/support/check.h"
 
-#include <pcebench/pce/sampling.h>
-
-#include <glib.h>
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_randist.h>
 #include <gsl/gsl_sort.h>
@@ -21,15 +19,6 @@ static void design_clear(design *drawn) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(design, design_clear)
 
-static pce_basis *make_basis(const char *text, unsigned degree) {
-    pce_inputs *inputs = NULL;
-    pce_basis *basis = NULL;
-    REQUIRE(pce_inputs_parse(text, &inputs, NULL) == PCE_OK);
-    REQUIRE(pce_basis_create(inputs, degree, 1, &basis, NULL) == PCE_OK);
-    pce_inputs_free(inputs);
-    return basis;
-}
-
 /* Takes over the basis. */
 static design draw_on(const char *strategy, const pce_weighting *weighting, pce_basis *basis,
                       size_t count) {
@@ -46,7 +35,7 @@ static design draw_on(const char *strategy, const pce_weighting *weighting, pce_
 }
 
 static design draw(const char *strategy, const char *inputs, unsigned degree, size_t count) {
-    return draw_on(strategy, NULL, make_basis(inputs, degree), count);
+    return draw_on(strategy, NULL, test_basis(inputs, degree, 1), count);
 }
 
 /* Kolmogorov-Smirnov, at the level 0.001. Sorts the values. */
@@ -182,9 +171,8 @@ static void csa_and_asymptotic_share_bounded_points(void) {
 static void induced_draws_are_orthonormal_on_any_terms(void) {
     static const uint16_t indices[][3] = {{5, 0, 0}, {0, 9, 1}, {2, 2, 2}, {0, 0, 14}};
     enum { TERMS = COUNT(indices), SAMPLES = 10000 };
-    pce_inputs *inputs = NULL;
+    pce_inputs *inputs = test_inputs("beta(2,5,0,3) lognormal(0,1) gamma(2,3)");
     pce_basis *basis = NULL;
-    REQUIRE(pce_inputs_parse("beta(2,5,0,3) lognormal(0,1) gamma(2,3)", &inputs, NULL) == PCE_OK);
     REQUIRE(pce_basis_from_indices(inputs, TERMS, indices[0], &basis, NULL) == PCE_OK);
     pce_inputs_free(inputs);
     g_auto(design) drawn = draw_on("induced", NULL, basis, SAMPLES);
@@ -299,7 +287,7 @@ static void lhs_and_sobol_are_stratified(void) {
 
 static void check_crossing(const pce_strategy *strategy, const pce_weighting *weighting,
                            const char *inputs, unsigned degree) {
-    pce_basis *basis = make_basis(inputs, degree);
+    pce_basis *basis = test_basis(inputs, degree, 1);
     pce_error error = {0};
     if (pce_sample(strategy, weighting, basis, NULL, 0, NULL, NULL, &error) != PCE_OK) {
         CHECK_CONTAINS(error.message, "do not exist for exponential or gamma inputs");
@@ -331,7 +319,7 @@ static void every_strategy_crosses_with_every_weighting(void) {
 }
 
 static void weights_out_of_range_are_refused(void) {
-    pce_basis *basis = make_basis("exponential", 1000);
+    pce_basis *basis = test_basis("exponential", 1000, 1);
     pce_rng *rng = pce_rng_create(1, 0, 0);
     double points[50];
     double weights[50];
