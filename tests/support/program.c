@@ -64,7 +64,7 @@ void scratch_reset(void) {
 
 void scratch_write(const char *path, const char *text) {
     enter_folder();
-    REQUIRE(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL));
+    REQUIRE(g_file_set_contents(path, text, -1, NULL));
 }
 
 const char *scratch_read(const char *path) {
