@@ -50,8 +50,7 @@ static pce_status report_row(session *run, size_t point, const GArray *row, pce_
     const simulator_listener *listener = run->listener;
     simulator *model = run->model;
     if (!has_value(row)) {
-        return listener->failed(listener->context, point, "the output is not a finite number",
-                                error);
+        return listener->failed(listener->context, point, SIMULATOR_NO_VALUE, error);
     }
     if (model->output_count != 0 && row->len != model->output_count) {
         g_autofree char *reason = g_strdup_printf("the command printed %u outputs, not %zu",

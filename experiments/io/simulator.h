@@ -25,6 +25,9 @@ typedef struct {
     bool loses_rows; /* rows were out of step with the points, so each now gets its own start */
 } simulator;
 
+/* The reason given for a run that finished, but without a value. */
+#define SIMULATOR_NO_VALUE "the output is not a finite number"
+
 /* Every point gets `answered` or `failed`, as soon as that is known. A failure of one of these
  * functions stops the work. */
 typedef struct {

@@ -122,12 +122,16 @@ size_t table_find_column(const table *source, const char *name) {
     return matches == 1 ? found : TABLE_NO_COLUMN;
 }
 
-bool table_is_id(const table *source, size_t column) {
-    static const char *const id_names[] = {"", "eval_id", "interface", "unnamed:_0", NULL};
-    const char *name = table_column_name(source, column);
+bool table_is_id_name(const char *name) {
+    static const char *const names[] = {"",   "eval_id", "interface", "unnamed:_0",
+                                        "id", "run",     "run_id",    NULL};
     g_autofree char *plain = g_strdelimit(g_ascii_strdown(name, -1), " ", '_');
+    return g_strv_contains(names, plain);
+}
+
+bool table_is_id(const table *source, size_t column) {
     return source->layout.kinds[column] != COLUMN_DATA ||
-           (table_has_header(source) && g_strv_contains(id_names, plain));
+           (table_has_header(source) && table_is_id_name(table_column_name(source, column)));
 }
 
 char *table_describe_columns(const table *source, size_t count, const size_t *columns) {

@@ -30,8 +30,9 @@ const char *table_column_name(const table *source, size_t column); /* "" without
  * underscores or by a unit in brackets, else TABLE_NO_COLUMN. */
 size_t table_find_column(const table *source, const char *name);
 
-/* Whether a column labels the rows and holds no data: a blank first header, eval_id, interface,
- * or text or nothing throughout. */
+/* Whether a column labels the rows and holds no data: by a header that is blank or such as eval_id,
+ * or by having text or nothing throughout. */
+bool table_is_id_name(const char *name);
 bool table_is_id(const table *source, size_t column);
 
 /* "'a', 'b'", or "1, 2" without a header, for messages. The caller frees it with g_free. */

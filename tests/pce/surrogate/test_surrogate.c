@@ -1,0 +1,85 @@
+#include "experiments/io/handles.h"
+#include "tests/support/program.h"
+
+#include <math.h>
+
+static const char FIXTURE[] = TEST_DATA "/surrogates/version1.json";
+
+/* It holds y = 1 + 2a + 3ab − c² and a constant. */
+static void a_file_of_version_1_still_loads(void) {
+    g_autoptr(pce_surrogate) surrogate = NULL;
+    REQUIRE(pce_surrogate_load(FIXTURE, &surrogate, NULL) == PCE_OK);
+    REQUIRE(pce_surrogate_input_count(surrogate) == 3 &&
+            pce_surrogate_output_count(surrogate) == 2);
+    double values[4];
+    REQUIRE(pce_surrogate_evaluate(surrogate, 2, (double[]){0.5, -1, 2, 2, 3, 0}, values, NULL) ==
+            PCE_OK);
+    CHECK_NEAR(values[0], -3.5, 1e-13);
+    CHECK_NEAR(values[2], 23, 1e-13);
+    CHECK(values[1] == 192.53 && values[3] == 192.53);
+    CHECK(g_str_equal(pce_surrogate_output_name(surrogate, 1), "flat"));
+}
+
+static void names_and_numbers_survive_exactly(void) {
+    static const char name[] = "\"=`é`\\\n<script>";
+    static const double coefficients[] = {0.1, 1e300, -5e-324};
+    g_autoptr(pce_inputs) inputs = NULL;
+    g_autoptr(pce_basis) basis = NULL;
+    g_autoptr(pce_surrogate) saved = NULL;
+    g_autoptr(pce_surrogate) loaded = NULL;
+    pce_expansion *expansion = NULL;
+    REQUIRE(pce_inputs_parse("'a \"b\"'=beta(2,5,0.1,3) lognormal(1,0.3)", &inputs, NULL) ==
+            PCE_OK);
+    REQUIRE(pce_basis_create(inputs, 1, 1, &basis, NULL) == PCE_OK);
+    REQUIRE(pce_expansion_create(basis, coefficients, NAN, &expansion, NULL) == PCE_OK);
+    REQUIRE(pce_surrogate_create(inputs, &saved, NULL) == PCE_OK);
+    REQUIRE(pce_surrogate_add(saved, name, expansion, NULL) == PCE_OK);
+    scratch_reset();
+    CHECK(pce_surrogate_save(saved, "absent/s.json", NULL) == PCE_IO);
+    REQUIRE(pce_surrogate_save(saved, "s.json", NULL) == PCE_OK);
+    REQUIRE(pce_surrogate_load("s.json", &loaded, NULL) == PCE_OK);
+
+    CHECK_CONTAINS(scratch_read("s.json"), "\"variance\": null");
+    CHECK(g_str_equal(pce_surrogate_output_name(loaded, 0), name));
+    g_autofree char *before = pce_inputs_format(inputs);
+    g_autofree char *after = pce_inputs_format(pce_surrogate_inputs(loaded));
+    CHECK(g_str_equal(before, after));
+    const pce_expansion *read = pce_surrogate_expansion(loaded, 0);
+    CHECK(isnan(pce_expansion_cv_error(read)));
+    for (size_t n = 0; n < COUNT(coefficients); n++) {
+        CHECK(pce_expansion_coefficients(read)[n] == coefficients[n]);
+    }
+}
+
+static void check_refused(const char *text, size_t length, const char *message) {
+    pce_surrogate *surrogate = NULL;
+    pce_error error = {0};
+    CHECK(pce_surrogate_parse(text, length, &surrogate, &error) == PCE_INVALID && !surrogate);
+    CHECK_CONTAINS(error.message, message);
+}
+
+static void damaged_and_newer_files_are_refused(void) {
+    const char *whole = scratch_read(FIXTURE);
+    for (size_t length = 0; length + 1 < strlen(whole); length++) {
+        check_refused(whole, length, "truncated");
+    }
+    static const char *const edits[][3] = {
+        {"\"format_version\": 1", "\"format_version\": 2", "version 2 is newer"},
+        {"format_version", "version", "not a surrogate file"},
+        {"[0.0,2.0]", "[2.0,0.0]", "uniform"},
+        {"[0.0,2.0]", "[0.0,\"2\"]", "input 1 needs"},
+        {"[1,1,0]", "[1,1]", "output 1: term 5"},
+        {"[1,1,0]", "[1,-1,0]", "output 1: term 5"},
+        {"[1,1,0]", "[1,0,0]", "output 1"},
+        {"[192.53]", "[]", "output 2: indices and coefficients"},
+        {"flat", "y", "two outputs are named 'y'"},
+    };
+    for (size_t k = 0; k < COUNT(edits); k++) {
+        g_autoptr(GString) text = g_string_new(whole);
+        CHECK(g_string_replace(text, edits[k][0], edits[k][1], 1) == 1);
+        check_refused(text->str, text->len, edits[k][2]);
+    }
+}
+
+TEST_CASES(TEST(a_file_of_version_1_still_loads), TEST(names_and_numbers_survive_exactly),
+           TEST(damaged_and_newer_files_are_refused));
