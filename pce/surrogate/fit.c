@@ -1,3 +1,4 @@
+#include "pce/core/vectors.h"
 #include "pce/surrogate/validation.h"
 
 #include <math.h>
@@ -55,7 +56,7 @@ static bool is_worth_trying(const pce_runs *runs, int degree) {
 /* Raises the degree until the held-out error has failed to fall three times running. */
 static pce_status choose_degree(const pce_runs *runs, pce_fit_settings *settings,
                                 pce_error *error) {
-    enum { FOLDS = 5, ENOUGH_HELD_OUT = 60, PATIENCE = 3 };
+    enum { FOLDS = 5, ENOUGH_HELD_OUT = 40, PATIENCE = 3 };
     pce_arena arena = {0};
     double *predictions = PCE_NEW(&arena, double, runs->count);
     if (arena.failed) {
@@ -69,7 +70,7 @@ static pce_status choose_degree(const pce_runs *runs, pce_fit_settings *settings
     settings->degree = trial.degree = 0;
     for (int misses = 0; status == PCE_OK && misses < PATIENCE && least > rounding_level &&
                          is_worth_trying(runs, trial.degree);
-         trial.degree += 1 + trial.degree / 6) {
+         trial.degree += 1 + trial.degree / 5) {
         status =
             pce_predict_held_out(fit_at_degree, runs, &trial, FOLDS, tested, predictions, error);
         const double held_out_error = pce_weighted_rms_error(runs, predictions);
@@ -174,6 +175,15 @@ static pce_status estimate_error(const pce_runs *runs, const pce_fit_settings *s
     }
     if (settings->solver->fit && !settings->cross_validate) {
         *estimate = pce_expansion_cv_error(expansion);
+        return PCE_OK;
+    }
+    /* Least squares at a given degree selects nothing, and knows its leave-one-out residuals. */
+    if (settings->degree != PCE_ANY_DEGREE && info->solve.leave_one_out > 0) {
+        const double count = (double)runs->count;
+        const double weight =
+            runs->row_weights ? pce_norm(runs->count, runs->row_weights) / sqrt(count) : 1;
+        *estimate = info->solve.leave_one_out / weight;
+        info->folds = info->distinct_points;
         return PCE_OK;
     }
     pce_arena arena = {0};
