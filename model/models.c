@@ -2,7 +2,7 @@
 #include <pcebench/model.h>
 
 #include <math.h>
-#include <string.h>
+#include <strings.h>
 
 /* Ishigami and Homma's function, with a = 7 and b = 0.1. */
 static double ishigami(size_t dimension, const double *x) {
@@ -114,7 +114,7 @@ const fwd_model *fwd_model_at(size_t index) {
 const fwd_model *fwd_model_find(const char *name) {
     const fwd_model *model;
     for (size_t i = 0; (model = fwd_model_at(i)) != NULL; i++) {
-        if (strcmp(model->name, name) == 0) {
+        if (strcasecmp(model->name, name) == 0) {
             break;
         }
     }

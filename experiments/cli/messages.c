@@ -55,3 +55,21 @@ void progress_update(progress *meter, size_t done, size_t total) {
             finished ? " in " : ", about ", duration, finished ? "" : " remaining",
             finished || !terminal ? "\n" : "");
 }
+
+void note_skipped_columns(const table *source, size_t used_count, const size_t *used) {
+    g_autofree bool *is_used = g_new0(bool, table_column_count(source));
+    for (size_t k = 0; k < used_count; k++) {
+        is_used[used[k]] = true;
+    }
+    g_autofree size_t *skipped = g_new(size_t, table_column_count(source));
+    size_t count = 0;
+    for (size_t c = 0; c < table_column_count(source); c++) {
+        if (!is_used[c]) {
+            skipped[count++] = c;
+        }
+    }
+    if (count > 0) {
+        g_autofree char *names = table_describe_columns(source, count, skipped);
+        note("%s: skipped the column%s %s", table_label(source), count > 1 ? "s" : "", names);
+    }
+}

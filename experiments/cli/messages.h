@@ -2,6 +2,8 @@
 #ifndef EXPERIMENTS_CLI_MESSAGES_H
 #define EXPERIMENTS_CLI_MESSAGES_H
 
+#include "experiments/io/table.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -11,6 +13,9 @@ char *printable(const char *text);
 
 /* One line, "pcebench: …". */
 void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Names the columns of a table that are not among `used`, if there are any. */
+void note_skipped_columns(const table *source, size_t used_count, const size_t *used);
 
 /* Start one as progress meter = {.label = "trials"}. */
 typedef struct {

@@ -12,21 +12,6 @@ static const option options[] = {{"extrapolate", NULL, "accept points outside th
                                   OPTION_FLAG(predict_settings, extrapolate)},
                                  {0}};
 
-static void tell_skipped_columns(const point_table *points) {
-    g_autofree size_t *skipped = g_new(size_t, table_column_count(points->source));
-    size_t count = 0;
-    for (size_t c = 0; c < table_column_count(points->source); c++) {
-        if (!point_table_is_input(points, c)) {
-            skipped[count++] = c;
-        }
-    }
-    if (count > 0) {
-        g_autofree char *names = table_describe_columns(points->source, count, skipped);
-        note("%s: skipped the column%s %s", table_label(points->source), count > 1 ? "s" : "",
-             names);
-    }
-}
-
 static pce_status stream_predictions(const pce_surrogate *surrogate, point_table *points,
                                      csv_writer *csv, pce_error *error) {
     const size_t input_count = pce_surrogate_input_count(surrogate);
@@ -64,7 +49,7 @@ static pce_status run(const invocation *call, pce_error *error) {
         return status;
     }
     points.extrapolate = settings->extrapolate;
-    tell_skipped_columns(&points);
+    note_skipped_columns(points.source, pce_surrogate_input_count(surrogate), points.columns);
     csv_writer csv = {.stream = call->out};
     for (size_t k = 0; k < pce_surrogate_output_count(surrogate); k++) {
         csv_text(&csv, pce_surrogate_output_name(surrogate, k));

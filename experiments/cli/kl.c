@@ -1,0 +1,119 @@
+#include "experiments/cli/command.h"
+#include "experiments/cli/field.h"
+#include "experiments/cli/figures.h"
+#include "experiments/io/csv.h"
+#include "experiments/io/files.h"
+#include "experiments/io/forward.h"
+#include "experiments/io/handles.h"
+
+enum { SHOWN_MODES = 4, SHOWN_SAMPLES = 5, INTERVALS = 500 };
+
+typedef struct {
+    size_t dimension;
+    fwd_settings field;
+    const char *figures;
+    uint64_t seed;
+} kl_settings;
+
+static const option options[] = {
+    {"dim", "D", "number of modes", OPTION_COUNT(kl_settings, dimension), .preset = "20",
+     .least = 1, .most = FWD_MAX_DIMENSION},
+    OPTION_GROUP(kl_settings, field, field_options),
+    {"figures", "DIR", "also draw the modes, sample fields and solutions, as DIR/kl.svg",
+     OPTION_TEXT(kl_settings, figures)},
+    SEED_OPTION(kl_settings),
+    {0}};
+
+static void add_modes(plot_figure *figure, const fwd_kl *kl, size_t dimension) {
+    const size_t kept = dimension - fwd_kl_lost_modes(kl);
+    plot_block(figure, "spectrum");
+    for (size_t k = 0; k < kept; k++) {
+        PLOT_ROW(figure, (double)(k + 1), fwd_kl_eigenvalues(kl)[k]);
+    }
+    const size_t shown = MIN(kept, (size_t)SHOWN_MODES);
+    plot_number(figure, "mode_count", (double)shown);
+    plot_block(figure, "modes");
+    g_autofree double *row = g_new(double, 1 + dimension);
+    for (size_t i = 0; i <= INTERVALS; i++) {
+        row[0] = (double)i / INTERVALS;
+        fwd_kl_modes(kl, row[0], row + 1);
+        plot_row(figure, 1 + shown, row);
+    }
+}
+
+static pce_status add_samples(plot_figure *figure, const fwd_diffusion *diffusion,
+                              const kl_settings *settings, pce_error *error) {
+    g_autoptr(pce_rng) rng = pce_rng_create(settings->seed, 0, 0);
+    if (!rng) {
+        return pce_fail(error, PCE_NO_MEMORY, "%s", pce_status_message(PCE_NO_MEMORY));
+    }
+    plot_number(figure, "sample_count", SHOWN_SAMPLES);
+    plot_block(figure, "samples");
+    for (size_t sample = 0; sample < SHOWN_SAMPLES; sample++) {
+        double point[FWD_MAX_DIMENSION], log_field[INTERVALS + 1], solution[INTERVALS + 1];
+        for (size_t k = 0; k < settings->dimension; k++) {
+            point[k] = pce_rng_normal(rng);
+        }
+        fwd_error cause;
+        if (fwd_diffusion_profile(diffusion, point, INTERVALS, log_field, solution, &cause) !=
+            FWD_OK) {
+            return forward_fail(&cause, error);
+        }
+        for (size_t i = 0; i <= INTERVALS; i++) {
+            PLOT_ROW(figure, (double)i / INTERVALS, log_field[i], solution[i]);
+        }
+        plot_end_set(figure);
+    }
+    return PCE_OK;
+}
+
+static pce_status draw(const fwd_diffusion *diffusion, const kl_settings *settings,
+                       pce_error *error) {
+    g_autoptr(plot_figure) figure = plot_new("kl");
+    g_autofree char *heading = g_strdup_printf(
+        "Karhunen-Loève field: d = %zu, mean %g, sigma %g, length %g, normal inputs",
+        settings->dimension, settings->field.mean, settings->field.sigma, settings->field.length);
+    plot_text(figure, "heading", heading);
+    add_modes(figure, fwd_diffusion_kl(diffusion), settings->dimension);
+    const pce_status status = add_samples(figure, diffusion, settings, error);
+    if (status != PCE_OK) {
+        return status;
+    }
+    if (g_mkdir_with_parents(settings->figures, 0777) != 0) {
+        return file_fail(error, "make the folder", settings->figures);
+    }
+    return figure_draw(figure, settings->figures, "kl", error);
+}
+
+static pce_status run(const invocation *call, pce_error *error) {
+    const kl_settings *settings = call->settings;
+    g_autoptr(fwd_diffusion) diffusion = NULL;
+    fwd_error cause;
+    if (fwd_diffusion_create(settings->dimension, &settings->field, &diffusion, &cause) != FWD_OK) {
+        return forward_fail(&cause, error);
+    }
+    const fwd_kl *kl = fwd_diffusion_kl(diffusion);
+    note_lost_modes(fwd_kl_lost_modes(kl), settings->dimension);
+    csv_writer csv = {.stream = call->out};
+    csv_text(&csv, "k");
+    csv_text(&csv, "eigenvalue");
+    csv_end_row(&csv);
+    for (size_t k = 0; k < settings->dimension; k++) {
+        csv_count(&csv, k + 1);
+        csv_number(&csv, fwd_kl_eigenvalues(kl)[k]);
+        csv_end_row(&csv);
+    }
+    return settings->figures ? draw(diffusion, settings, error) : PCE_OK;
+}
+
+const command kl_command = {
+    .name = "kl",
+    .summary = "the Karhunen-Loeve spectrum of the diffusion model's field",
+    .description = "The eigenvalues of the kernel exp(-(x - y)^2 / L^2) on (0, 1), largest first.\n"
+                   "--mean, --sigma and --seed change only the figure.",
+    .example = "kl --dim 20 --length 0.1 --figures results/kl",
+    .options = options,
+    .settings_size = sizeof(kl_settings),
+    .prints_result = true,
+    .run = run,
+};
