@@ -40,12 +40,34 @@ static char classify(const char *cell) {
     return (char)(*cell == '\0' ? BLANK : cell_is_missing(cell) ? MISSING : TEXT);
 }
 
+/* Between blanks, "columns: a [m] b [s]" has two names. */
+static void drop_decoration(GPtrArray *cells) {
+    for (guint c = 0; c < cells->len; c++) {
+        if (classify(cells->pdata[c]) == NUMBER) {
+            return;
+        }
+    }
+    guint kept = 0;
+    for (guint c = 0; c < cells->len; c++) {
+        char *cell = cells->pdata[c];
+        if (c == 0 ? !g_str_has_suffix(cell, ":") : *cell != '[' && *cell != '(') {
+            cells->pdata[kept++] = cell;
+        }
+    }
+    g_ptr_array_set_size(cells, (gint)kept);
+}
+
 static split_row split(const char *text, char separator) {
     const char *comment = row_comment(text);
     split_row row = {g_strdup(comment ? comment : text), g_ptr_array_new(), .comment = comment};
     /* NumPy writes a header as it was typed, often with blanks above rows with commas. */
-    cells_split(row.text, (char)(comment && !strchr(comment, separator) ? ' ' : separator),
-                row.cells);
+    if (comment && !strchr(comment, separator)) {
+        separator = ' ';
+    }
+    cells_split(row.text, separator, row.cells);
+    if (separator == ' ') {
+        drop_decoration(row.cells);
+    }
     row.width = row.cells->len;
     row.pattern = g_malloc0(row.width + 1);
     for (size_t c = 0; c < row.width; c++) {

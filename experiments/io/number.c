@@ -22,7 +22,7 @@ static long double shift_decimal(long double value, int exponent) {
 
 /* The double nearest to mantissa · 10^exponent. False if rounding errors could have changed it. */
 static bool round_decimal(uint64_t mantissa, int exponent, double *value) {
-    if (abs(exponent) > LARGEST_POWER) {
+    if (exponent < -LARGEST_POWER || exponent > LARGEST_POWER) {
         return false;
     }
     const long double estimate = shift_decimal((long double)mantissa, exponent);
@@ -151,7 +151,7 @@ static bool format_quickly(double magnitude, char *text) {
     const int leading = (int)floor(log10(magnitude));
     for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
         const int exponent = leading + 1 - digits;
-        if (abs(exponent) > LARGEST_POWER) {
+        if (exponent < -LARGEST_POWER || exponent > LARGEST_POWER) {
             return false;
         }
         const uint64_t mantissa = (uint64_t)llrintl(shift_decimal(magnitude, -exponent));

@@ -29,10 +29,10 @@ typedef struct option {
     const char *name;        /* without the dashes */
     const char *placeholder; /* for the value in --help; NULL for a flag */
     const char *help;
-    option_type type;
     size_t offset, length_offset;
     const char *preset; /* the default, as a user would type it; without one the field stays 0 */
     double least, most; /* bounds of a number, in force where most > least */
+    option_type type;
     bool required;
     bool verbatim;              /* in an INI file, ; and # in the value do not start a comment */
     const struct option *group; /* another table, whose struct is the member at `offset` */

@@ -130,8 +130,12 @@ bool table_is_id_name(const char *name) {
 }
 
 bool table_is_id(const table *source, size_t column) {
+    const char *name = table_column_name(source, column);
+    /* In a comment these may be the words of a remark. */
+    const bool plain_word = table_header_is_comment(source) &&
+                            (!g_ascii_strcasecmp(name, "run") || !g_ascii_strcasecmp(name, "id"));
     return source->layout.kinds[column] != COLUMN_DATA ||
-           (table_has_header(source) && table_is_id_name(table_column_name(source, column)));
+           (table_has_header(source) && table_is_id_name(name) && !plain_word);
 }
 
 char *table_describe_columns(const table *source, size_t count, const size_t *columns) {

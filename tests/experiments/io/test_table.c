@@ -49,6 +49,9 @@ static void reads_a_header_in_every_form(void) {
         "Beam model\na b\n1.5 -2\n3 4\n",
         "```csv\na,b\n-,-\n1.5,-2\n3,4\n```\n",
         "a,b\nkg,-\n1.5,-2\n3,4\n",
+        "a (m) b [kg]\n1.5 -2\n3 4\n",
+        "# columns: a b\n1.5 -2\n3 4\n",
+        "a b\n[m] [s]\n1.5 -2\n3 4\n",
         "a,b\n[m],[-]\n1.5,-2\n3,4\n",
         "# a \"remark\n# a b\n1.5,-2\n# more\n3,4\n",
         "a,b\n# two words\n1.5,-2\na,b\n3,4\n",
@@ -67,6 +70,7 @@ static void reads_other_shapes(void) {
     check_reads("0,1,2\n3,4,5\n", ": 0 1 2 / 3 4 5");
     check_reads("0,1,2\n0.5,1.5,2.5\n", ": 0.5 1.5 2.5");
     check_reads(",0,1\n0,1.5,2\n1,3,4\n", ": 1.5 2 / 3 4");
+    check_reads("# first run\n1 2\n", "first,run: 1 2");
     check_reads("7", ": 7");
     check_reads("y\n1,5\n2,25\n", "y: 1.5 / 2.25");
     check_reads("A long title\n1.0D+05 1.5-101\n", ": 100000 1.5e-101");
