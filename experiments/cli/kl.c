@@ -6,7 +6,7 @@
 #include "experiments/io/forward.h"
 #include "experiments/io/handles.h"
 
-enum { SHOWN_MODES = 4, SHOWN_SAMPLES = 5, INTERVALS = 500 };
+enum { SHOWN_MODES = 4, SHOWN_SAMPLES = 5, INTERVALS = 400 };
 
 typedef struct {
     size_t dimension;

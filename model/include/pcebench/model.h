@@ -88,7 +88,7 @@ typedef struct {
     double cvode;      /* of q by CVODE */
 } fwd_accuracy;
 
-/* CVODE takes a few milliseconds a point, so pass tens of points rather than thousands. */
+/* CVODE takes a millisecond or two a point, so pass tens of points rather than thousands. */
 fwd_status fwd_diffusion_check(const fwd_diffusion *diffusion, size_t count, const double *points,
                                fwd_accuracy *accuracy, fwd_error *error);
 
