@@ -9,10 +9,21 @@ endforeach()
 set(installed_parts ${parts})
 list(REMOVE_ITEM installed_parts plot)
 
+option(PCEBENCH_MPI "Let studies run under mpirun, if MPI is installed" ON)
+if(PCEBENCH_MPI)
+  find_package(MPI COMPONENTS C)
+endif()
+set(mpi "")
+if(PCEBENCH_MPI AND MPI_C_FOUND)
+  set(mpi MPI::MPI_C)
+endif()
+
 pcebench_library(study SHARED
   SOURCES io/*.c studies/*.c
   USES ${installed_parts}
-  LINK PkgConfig::GLIB PkgConfig::INIH GSL::gsl OpenMP::OpenMP_C m)
+  LINK PkgConfig::GLIB PkgConfig::INIH GSL::gsl OpenMP::OpenMP_C m ${mpi})
+pcebench_embed(study study_presets presets/*.ini)
+target_compile_definitions(study_objects PRIVATE $<$<BOOL:${mpi}>:HAVE_MPI>)
 
 file(GLOB program_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cli/*.c)
 list(FILTER program_sources EXCLUDE REGEX "/main\\.c$")

@@ -1,5 +1,8 @@
 #include "experiments/cli/command.h"
 
+extern const command convergence_command;
+extern const command recovery_command;
+extern const command compare_command;
 extern const command fit_command;
 extern const command predict_command;
 extern const command solve_command;
@@ -8,6 +11,9 @@ extern const command kl_command;
 
 const command *command_at(size_t index) {
     static const command *const commands[] = {
+        &convergence_command,
+        &recovery_command,
+        &compare_command,
         &fit_command,
         &predict_command,
         &solve_command,

@@ -53,7 +53,9 @@ void help_for_command(const command *chosen, const option_set *options) {
     puts("\nOptions:");
     const option *entry = NULL;
     for (size_t k = 0; (entry = options_at(options, k)); k++) {
-        print_option(entry);
+        if (*entry->help) {
+            print_option(entry);
+        }
     }
     print_entry(stdout, HELP_COLUMN, "--help", "show this text");
     printf("\nExample:\n  pcebench %s\n", chosen->example);

@@ -49,8 +49,10 @@ void progress_update(progress *meter, size_t done, size_t total) {
     }
     meter->shown_time = now;
     const double elapsed = (double)(now - meter->start_time) / G_USEC_PER_SEC;
-    g_autofree char *duration = format_duration(
-        finished ? elapsed : elapsed * (double)(total - done) / (double)(done - meter->start_done));
+    const double left = meter->seconds_left > 0
+                            ? meter->seconds_left
+                            : elapsed * (double)(total - done) / (double)(done - meter->start_done);
+    g_autofree char *duration = format_duration(finished ? elapsed : left);
     fprintf(stderr, "%s%s: %zu/%zu%s%s%s%s", line_start(), meter->label, done, total,
             finished ? " in " : ", about ", duration, finished ? "" : " remaining",
             finished || !terminal ? "\n" : "");

@@ -22,6 +22,7 @@ typedef struct {
     const char *label;
     int64_t start_time, shown_time; /* microseconds */
     size_t start_done;
+    double seconds_left; /* the caller's estimate, for steps of unequal length; 0 for none */
 } progress;
 
 /* Shows "LABEL: done/total" and the time remaining: in place on a terminal, and otherwise as a line

@@ -28,7 +28,7 @@ typedef enum {
 typedef struct option {
     const char *name;        /* without the dashes */
     const char *placeholder; /* for the value in --help; NULL for a flag */
-    const char *help;
+    const char *help;        /* "" keeps a key of INI files out of --help */
     size_t offset, length_offset;
     const char *preset; /* the default, as a user would type it; without one the field stays 0 */
     double least, most; /* bounds of a number, in force where most > least */

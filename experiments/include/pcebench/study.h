@@ -46,7 +46,7 @@ typedef struct {
     /* Convergence only. */
     const char *model;   /* a built-in model's name; NULL for diffusion, or for the two below */
     const char *command; /* a shell command that takes points on stdin */
-    double timeout;      /* seconds for one call of the command; 0 for none */
+    double timeout;      /* seconds for one run of the command; 0 for none */
     double mean, sigma, length;
     size_t order, elements; /* 0 for the model's own choice */
     size_t test_samples;
@@ -217,8 +217,12 @@ typedef struct {
     double max_slowdown; /* of a method's time; 0 never fails on time */
 } study_criteria;
 
+#define STUDY_ALPHA 0.01
+#define STUDY_MIN_RATIO 2
+#define STUDY_MIN_DROP 0.1
+#define STUDY_FLOOR 1e-12
 #define STUDY_DEFAULT_CRITERIA                                                                     \
-    ((study_criteria){.alpha = 0.01, .min_ratio = 2, .min_drop = 0.1, .floor = 1e-12})
+    ((study_criteria){STUDY_ALPHA, STUDY_MIN_RATIO, STUDY_MIN_DROP, STUDY_FLOOR, 0})
 
 typedef enum {
     STUDY_SAME,

@@ -1,0 +1,112 @@
+/* pcebench convergence: a surrogate's error against the number of model runs. */
+#include "experiments/cli/field.h"
+#include "experiments/cli/figures.h"
+#include "experiments/cli/messages.h"
+#include "experiments/cli/study_command.h"
+
+#include <float.h>
+#include <math.h>
+
+static void print_errors(const study_results *results, FILE *out) {
+    const int width = study_method_width(results);
+    fprintf(out, "%-*s  samples  failed       q25    median       q75\n", width, "method");
+    for (size_t c = 0; c < results->cell_count; c++) {
+        const study_cell *cell = &results->cells[c];
+        fprintf(out, "%-*s  %7zu  %6zu  %8.2e  %8.2e  %8.2e\n", width, cell->method, cell->samples,
+                cell->failed, cell->q25, cell->median, cell->q75);
+    }
+}
+
+static void print_model_checks(const study_results *results, FILE *out) {
+    if (results->check_count > 0) {
+        fputs("\nRelative error of the finite elements, at the farthest points:\n"
+              "  source       by refinement  against CVODE\n",
+              out);
+    }
+    for (size_t k = 0; k < results->check_count; k++) {
+        const study_check *check = &results->checks[k];
+        fprintf(out, "  %-11s  %13.1e  %13.1e\n", check->source, check->refinement, check->cvode);
+    }
+    note_lost_modes(results->lost_modes, results->dimension);
+}
+
+static void print_ranking(const study_results *results, size_t samples, FILE *out) {
+    g_autofree char *where =
+        samples > 0 ? g_strdup_printf("at %zu samples", samples) : g_strdup("over all sizes");
+    fprintf(out, "\nRanking %s, by geometric-mean error over the best's:\n", where);
+    for (const study_rank *rank = results->ranks; rank < results->ranks + results->rank_count;
+         rank++) {
+        if (rank->samples != samples) {
+            continue;
+        }
+        fprintf(out, "  %2zu  %-*s  %8.3g", rank->place, study_method_width(results), rank->method,
+                rank->ratio);
+        if (rank->place > 1 && !isnan(rank->low)) {
+            fprintf(out, "  (95%% interval %.3g to %.3g%s)", rank->low, rank->high,
+                    rank->low <= 1 ? ": not told apart" : "");
+        }
+        fputc('\n', out);
+    }
+}
+
+static pce_status draw(const study_results *results, const char *folder, pce_error *error) {
+    g_autoptr(plot_figure) figure = plot_new("convergence");
+    g_autofree char *heading = study_heading(results);
+    g_autoptr(GPtrArray) methods = study_method_names(results);
+    plot_text(figure, "heading", heading);
+    plot_texts(figure, "methods", methods->len, (const char *const *)methods->pdata);
+    plot_block(figure, "errors");
+    /* An error of exactly zero has no place on a logarithmic axis. */
+    const double least = fmax(0.1 * DBL_EPSILON * results->cells[0].trials[0].norm, 1e-300);
+    bool any_finite = false;
+    for (size_t c = 0; c < results->cell_count; c++) {
+        const study_cell *cell = &results->cells[c];
+        PLOT_ROW(figure, (double)cell->samples, fmax(cell->q25, least), fmax(cell->median, least),
+                 fmax(cell->q75, least));
+        any_finite = any_finite || isfinite(cell->median);
+        if ((c + 1) % results->settings.samples_length == 0) {
+            plot_end_set(figure);
+        }
+    }
+    if (!any_finite) {
+        note("no median is finite, so there is no figure");
+        return PCE_OK;
+    }
+    return figure_draw(figure, folder, "convergence", error);
+}
+
+static pce_status present(const study_results *results, const char *folder, FILE *out,
+                          pce_error *error) {
+    const study_settings *settings = &results->settings;
+    print_errors(results, out);
+    print_model_checks(results, out);
+    if (results->cell_count > settings->samples_length) {
+        print_ranking(results, settings->samples[settings->samples_length - 1], out);
+        if (settings->samples_length > 1) {
+            print_ranking(results, 0, out);
+        }
+    }
+    return draw(results, folder, error);
+}
+
+static pce_status run(const invocation *call, pce_error *error) {
+    return study_command_run(call, STUDY_CONVERGENCE, present, error);
+}
+
+static const option options[] = {OPTION_GROUP(study_request, file, convergence_options),
+                                 OPTION_GROUP(study_request, choices, study_choice_options),
+                                 {0}};
+
+const command convergence_command = {
+    .name = "convergence",
+    .summary = "compare methods by their error against the number of model runs",
+    .operands = "[FILE.ini]",
+    .description =
+        "With no options it runs the default study: the diffusion problem with two normal\n"
+        "inputs, at degree 30. The keys of FILE.ini are the options below, which override\n"
+        "it. Run the same command again to resume a study that was interrupted.",
+    .example = "convergence --inputs 'uniform*2' --methods mc,csa --samples 50,100 --out study",
+    .options = options,
+    .settings_size = sizeof(study_request),
+    .run = run,
+};

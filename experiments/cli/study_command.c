@@ -1,0 +1,210 @@
+#include "experiments/cli/study_command.h"
+
+#include "experiments/cli/messages.h"
+#include "experiments/io/suggest.h"
+#include "experiments/studies/folder.h"
+#include "experiments/studies/results.h"
+
+const option study_choice_options[] = {
+    {"preset", "NAME", "start from a study in 'pcebench list'", OPTION_TEXT(study_choices, preset)},
+    {"out", "DIR", "the study's folder (default: results/ and the preset's or command's name)",
+     OPTION_TEXT(study_choices, out)},
+    {"force", NULL, "discard the study that the folder holds, and start again",
+     OPTION_FLAG(study_choices, force)},
+    {"dump", "TRIAL",
+     "run only the trial METHOD,SAMPLES[,SPARSITY],NUMBER, and write its points, values, weights "
+     "and coefficients",
+     OPTION_TEXT(study_choices, dump)},
+    {0}};
+
+/* A setting that is given outright switches off the flag that would override it, even if a weaker
+ * source sets that flag. */
+static void respect_given(option_set *options) {
+    static const char *const overriders[][2] = {{"degree", "uncapped"}, {"epsilon", "known-noise"}};
+    for (size_t k = 0; k < G_N_ELEMENTS(overriders); k++) {
+        const option *flag = NULL;
+        if (options_given(options, overriders[k][0]) && !options_given(options, overriders[k][1]) &&
+            options_find(options, overriders[k][1], &flag, NULL) == PCE_OK) {
+            options_assign(options, flag, "false", NULL);
+        }
+    }
+}
+
+static pce_status read_preset(option_set *options, const char *name, pce_error *error) {
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    const char *candidate = NULL, *text = NULL;
+    for (size_t k = 0; (candidate = study_preset_at(k, &text)); k++) {
+        if (g_ascii_strcasecmp(candidate, name) == 0) {
+            return options_parse_ini(options, text, candidate, error);
+        }
+        g_ptr_array_add(known, (char *)candidate);
+    }
+    return fail_unknown_name(error, "preset", name, known);
+}
+
+/* The command line, then the file, then the preset. */
+static pce_status gather_settings(const invocation *call, study_kind kind, pce_error *error) {
+    study_request *request = call->settings;
+    study_settings *settings = &request->file.study;
+    option_set *options = call->options;
+    settings->kind = kind;
+    const bool grid_given = settings->grid > 0;
+    const bool lists_given = settings->samples_length > 0 && settings->sparsity_length > 0;
+    const bool command_given = settings->command && !settings->model;
+    respect_given(options);
+    pce_status status =
+        call->operand_count > 0 ? options_read_ini(options, call->operands[0], error) : PCE_OK;
+    respect_given(options);
+    settings->skip_missing = !options_given(options, "methods");
+    if (status == PCE_OK && request->choices.preset) {
+        status = read_preset(options, request->choices.preset, error);
+    }
+    /* Of two settings that exclude each other, the command line's holds. */
+    if (grid_given && !lists_given) {
+        settings->samples_length = settings->sparsity_length = 0;
+    }
+    settings->grid = lists_given && !grid_given ? 0 : settings->grid;
+    settings->model = command_given ? NULL : settings->model;
+    const char *stated = request->file.kind;
+    if (stated && g_ascii_strcasecmp(stated, study_kind_name(kind)) != 0) {
+        return pce_fail(error, PCE_INVALID, "those are the settings of a %.50s study, not of %s",
+                        stated, study_kind_name(kind));
+    }
+    return status;
+}
+
+/* --threads, which may also have come from the file. 0 if it was not given. */
+static size_t threads_given(const option_set *options) {
+    const option *entry = NULL;
+    g_autofree char *text =
+        options_find(options, "threads", &entry, NULL) == PCE_OK ? options_format(entry) : NULL;
+    return text ? strtoul(text, NULL, 10) : 0;
+}
+
+static pce_status dump_trial(const study_request *request, study_options options, FILE *out,
+                             pce_error *error) {
+    const bool recovery = request->file.study.kind == STUDY_RECOVERY;
+    g_auto(GStrv) parts = g_strsplit(request->choices.dump, ",", -1);
+    guint64 numbers[3] = {0};
+    bool valid = g_strv_length(parts) == (recovery ? 4 : 3);
+    for (size_t k = 1; valid && parts[k]; k++) {
+        valid = g_ascii_string_to_unsigned(g_strstrip(parts[k]), 10, 0, G_MAXUINT32,
+                                           &numbers[k - 1], NULL);
+    }
+    if (!valid) {
+        return pce_fail(error, PCE_INVALID, "--dump takes %s",
+                        recovery ? "METHOD,SAMPLES,SPARSITY,NUMBER, such as csa,124,31,1"
+                                 : "METHOD,SAMPLES,NUMBER, such as csa,100,1");
+    }
+    const study_trial_key key = {g_strstrip(parts[0]), numbers[0], recovery ? numbers[1] : 0,
+                                 numbers[recovery ? 2 : 1]};
+    g_autofree char *name = g_strdelimit(g_strjoinv("-", parts), "/", '-');
+    g_autofree char *folder = g_strdup_printf("%s/trial-%s", options.folder, name);
+    options.folder = folder;
+    const pce_status status = study_dump(&request->file.study, &options, &key, error);
+    if (status == PCE_OK) {
+        fprintf(out, "Runs:         %s/runs.csv\nCoefficients: %s/coefficients.csv\n", folder,
+                folder);
+    }
+    return status;
+}
+
+typedef struct {
+    progress meter;
+    const char *folder;
+    bool discards;
+} watcher;
+
+static const char *const figure_stems[] = {"convergence", "recovery", "theorem", NULL};
+
+/* The figures of a discarded study must not pass for the new one's. */
+static void remove_figures(const char *folder) {
+    static const char *const endings[] = {".svg", ".png", ".gp"};
+    for (const char *const *stem = figure_stems; *stem; stem++) {
+        for (size_t k = 0; k < G_N_ELEMENTS(endings); k++) {
+            g_autofree char *name = g_strconcat(*stem, endings[k], NULL);
+            folder_remove(folder, name);
+        }
+    }
+}
+
+static void name_files(const char *folder, FILE *out) {
+    g_autofree char *summary = g_build_filename(folder, SUMMARY_FILE, NULL);
+    fprintf(out, "\nTable:  %s\n", summary);
+    for (const char *const *stem = figure_stems; *stem; stem++) {
+        g_autofree char *name = g_strconcat(*stem, ".png", NULL);
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (file_has_content(path)) {
+            fprintf(out, "Figure: %s (and .svg)\n", path);
+        }
+    }
+}
+
+static void show_progress(void *context, const study_progress *now) {
+    watcher *watch = context;
+    if (watch->meter.start_time == 0 && now->done == now->total) {
+        note("%s holds this study, finished; --force runs it afresh", watch->folder);
+    } else if (watch->meter.start_time == 0 && now->done > 0) {
+        note("resuming after %zu of %zu trials", now->done, now->total);
+    } else if (watch->meter.start_time == 0 && watch->discards) {
+        remove_figures(watch->folder);
+    }
+    watch->meter.seconds_left = now->seconds_left;
+    progress_update(&watch->meter, now->done, now->total);
+}
+
+/* Tells the user of failed trials. A study in which all of them failed has failed. */
+static pce_status report_failures(const study_results *results, pce_error *error) {
+    const size_t trials = results->settings.trials, total = results->cell_count * trials;
+    size_t failed = 0;
+    g_autofree char *first = NULL;
+    for (size_t k = 0; k < total; k++) {
+        const study_cell *cell = &results->cells[k / trials];
+        const study_trial *outcome = &cell->trials[k % trials];
+        if (outcome->status != STUDY_OK && failed++ == 0) {
+            first = g_strdup_printf("%s at %zu samples: %s", cell->method, cell->samples,
+                                    outcome->reason ? outcome->reason : "no reason was given");
+        }
+    }
+    if (failed == total) {
+        return pce_fail(error, PCE_FAILED, "every trial failed; the first was %s", first);
+    }
+    if (failed > 0) {
+        note("%zu of %zu trials failed, and count as the worst; the first was %s", failed, total,
+             first);
+    }
+    return PCE_OK;
+}
+
+pce_status study_command_run(const invocation *call, study_kind kind, study_presenter *present,
+                             pce_error *error) {
+    const study_request *request = call->settings;
+    if (gather_settings(call, kind, error) != PCE_OK) {
+        return error->status;
+    }
+    const study_choices *choices = &request->choices;
+    g_autofree char *usual_folder = g_build_filename(
+        "results", choices->preset ? choices->preset : study_kind_name(kind), NULL);
+    watcher watch = {
+        {.label = "trials"}, choices->out ? choices->out : usual_folder, choices->force};
+    const study_options options = {.folder = watch.folder,
+                                   .restart = choices->force,
+                                   .threads = threads_given(call->options),
+                                   .share_ranks = true,
+                                   .progress = show_progress,
+                                   .context = &watch};
+    if (choices->dump) {
+        return dump_trial(request, options, call->out, error);
+    }
+    g_autoptr(study_results) results = NULL;
+    const pce_status status = study_run(&request->file.study, &options, &results, error);
+    if (!results) {
+        return status;
+    }
+    g_autofree char *heading = study_heading(results);
+    fprintf(call->out, "%s\n\n", heading);
+    const pce_status shown = present(results, watch.folder, call->out, error);
+    name_files(watch.folder, call->out);
+    fflush(call->out);
+    return report_failures(results, error) == PCE_OK ? shown : PCE_FAILED;
+}

@@ -1,0 +1,37 @@
+/* What the commands convergence and recovery share. */
+#ifndef EXPERIMENTS_CLI_STUDY_COMMAND_H
+#define EXPERIMENTS_CLI_STUDY_COMMAND_H
+
+#include "experiments/cli/command.h"
+#include "experiments/studies/settings.h"
+
+/* The options that do not change a result. */
+typedef struct {
+    const char *preset, *out, *dump;
+    bool force;
+} study_choices;
+
+extern const option study_choice_options[];
+
+typedef struct {
+    settings_file file;
+    study_choices choices;
+} study_request;
+
+/* Prints the results, and draws their figures into the folder. */
+typedef pce_status study_presenter(const study_results *results, const char *folder, FILE *out,
+                                   pce_error *error);
+
+pce_status study_command_run(const invocation *call, study_kind kind, study_presenter *present,
+                             pce_error *error);
+
+/* The settings of a study, in two or three lines for a table or a figure. Free it with g_free. */
+char *study_heading(const study_results *results);
+
+/* The methods' names, in order. The caller frees the array alone. */
+GPtrArray *study_method_names(const study_results *results);
+
+/* The width of a column that holds each of them. */
+int study_method_width(const study_results *results);
+
+#endif

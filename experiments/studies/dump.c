@@ -1,0 +1,105 @@
+/* One trial, written out for inspection. */
+#include "experiments/io/csv.h"
+#include "experiments/io/files.h"
+#include "experiments/studies/parallel.h"
+#include "experiments/studies/results.h"
+#include "experiments/studies/trial.h"
+
+static void write_input_names(csv_writer *csv, const study_plan *plan) {
+    for (size_t i = 0; i < plan->dimension; i++) {
+        csv_text(csv, pce_inputs_at(plan->inputs, i)->name);
+    }
+}
+
+static void write_runs(csv_writer *csv, const trial *work) {
+    const size_t dimension = work->plan->dimension;
+    write_input_names(csv, work->plan);
+    fputs(",row_weight,q", csv->stream);
+    csv_end_row(csv);
+    for (size_t m = 0; m < work->count; m++) {
+        csv_numbers(csv, dimension, work->points + m * dimension);
+        csv_number(csv, work->row_weights[m]);
+        csv_number(csv, work->values[m]);
+        csv_end_row(csv);
+    }
+}
+
+/* A row for each term: its degree in each input, and its coefficient. */
+static void write_terms(csv_writer *csv, const study_plan *plan, const pce_basis *basis,
+                        const double *coefficients) {
+    write_input_names(csv, plan);
+    csv_text(csv, "coefficient");
+    csv_end_row(csv);
+    for (size_t n = 0; coefficients && n < pce_basis_size(basis); n++) {
+        const pce_factor *factor = NULL;
+        size_t left = pce_basis_term(basis, n, &factor);
+        for (size_t i = 0; i < plan->dimension; i++) {
+            const bool present = left > 0 && factor->input == i;
+            csv_count(csv, present ? factor++->degree : 0);
+            left -= present;
+        }
+        csv_number(csv, coefficients[n]);
+        csv_end_row(csv);
+    }
+}
+
+static void write_coefficients(csv_writer *csv, const trial *work) {
+    if (work->coefficients || !work->expansion) {
+        write_terms(csv, work->plan, work->plan->basis, work->coefficients);
+    } else {
+        write_terms(csv, work->plan, pce_expansion_basis(work->expansion),
+                    pce_expansion_coefficients(work->expansion));
+    }
+}
+
+static void write_truth(csv_writer *csv, const trial *work) {
+    write_terms(csv, work->plan, work->plan->basis, work->truth);
+}
+
+static pce_status write_table(const study_options *options, const char *name,
+                              void (*write)(csv_writer *csv, const trial *work), const trial *work,
+                              pce_error *error) {
+    g_autofree char *path = g_build_filename(options->folder, name, NULL);
+    if (!options->restart && file_has_content(path)) {
+        return pce_fail(error, PCE_INVALID, "%s exists; add --force to replace it", path);
+    }
+    g_auto(output_file) file = {0};
+    if (output_open(path, &file, error) != PCE_OK) {
+        return error->status;
+    }
+    write(&(csv_writer){.stream = file.stream}, work);
+    return output_commit(&file, error);
+}
+
+static pce_status run_alone(void *context, size_t index G_GNUC_UNUSED, pce_error *error) {
+    return trial_run(context, error);
+}
+
+pce_status study_dump(const study_settings *settings, const study_options *options,
+                      const study_trial_key *key, pce_error *error) {
+    pce_error unwanted;
+    error = error ? error : &unwanted;
+    g_auto(study_plan) plan;
+    g_autoptr(study_results) layout = NULL;
+    if (plan_create(settings, &options->own, &plan, error) != PCE_OK ||
+        results_lay_out(&plan, &layout, error) != PCE_OK) {
+        return error->status;
+    }
+    if (!study_find_cell(layout, key->method, key->samples, key->sparsity) || key->trial == 0 ||
+        key->trial > settings->trials) {
+        return pce_fail(error, PCE_INVALID,
+                        "the study has no trial %zu of %s at that size; trials count from 1",
+                        key->trial, key->method);
+    }
+    g_auto(trial) work;
+    if (trial_begin(&work, &plan, key, error) != PCE_OK ||
+        parallel_for(1, 1, run_alone, &work, error) != PCE_OK ||
+        write_table(options, "runs.csv", write_runs, &work, error) != PCE_OK ||
+        write_table(options, "coefficients.csv", write_coefficients, &work, error) != PCE_OK ||
+        (work.truth && write_table(options, "truth.csv", write_truth, &work, error) != PCE_OK)) {
+        return error->status;
+    }
+    return work.outcome.status == STUDY_OK
+               ? PCE_OK
+               : pce_fail(error, PCE_FAILED, "the trial failed: %s", work.outcome.reason);
+}

@@ -1,0 +1,93 @@
+#include "experiments/studies/folder.h"
+
+#include "experiments/studies/settings.h"
+
+#include <glib/gstdio.h>
+
+/* All that a study writes but its settings. The summary leads, since it marks a finished study. */
+static const char *const result_files[] = {SUMMARY_FILE,     TRIALS_FILE,  TIMINGS_FILE,
+                                           RANKING_FILE,     JOURNAL_FILE, MODEL_CHECK_FILE,
+                                           TEST_VALUES_FILE, NULL};
+
+static bool holds(const char *folder, const char *name) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+bool folder_is_finished(const char *folder) {
+    return holds(folder, SUMMARY_FILE);
+}
+
+void folder_remove(const char *folder, const char *name) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_unlink(path);
+}
+
+static const char *any_result(const char *folder) {
+    const char *const *name = result_files;
+    while (*name && !holds(folder, *name)) {
+        name++;
+    }
+    return *name;
+}
+
+/* A process that is killed while it writes a table leaves NAME.XXXXXX.part behind. */
+static void remove_leftovers(const char *folder) {
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    const char *name = NULL;
+    while (listing && (name = g_dir_read_name(listing))) {
+        if (g_pattern_match_simple("*.???.??????.part", name)) {
+            g_autofree char *meant = g_strndup(name, strlen(name) - strlen(".XXXXXX.part"));
+            if (g_strv_contains(result_files, meant) || g_str_equal(meant, SETTINGS_FILE)) {
+                folder_remove(folder, name);
+            }
+        }
+    }
+}
+
+/* A study.ini that the user wrote makes way for the resolved one, and is kept. */
+static pce_status set_aside(const char *path, pce_error *error) {
+    g_autofree char *kept = g_strconcat(path, ".orig", NULL);
+    if (g_file_test(kept, G_FILE_TEST_EXISTS)) {
+        return pce_fail(error, PCE_INVALID, "%s is in the way, and so is %s", path, kept);
+    }
+    return g_rename(path, kept) == 0 ? PCE_OK : file_fail(error, "rename", path);
+}
+
+pce_status folder_claim(const char *folder, const study_settings *settings, bool restart,
+                        folder_lock *lock, pce_error *error) {
+    if (folder_acquire(folder, lock, error) != PCE_OK) {
+        return error->status;
+    }
+    remove_leftovers(folder);
+    g_autofree char *path = g_build_filename(folder, SETTINGS_FILE, NULL);
+    g_autoptr(settings_store) stored = NULL;
+    const pce_status reading = settings_read(path, &stored, error);
+    const bool present = holds(folder, SETTINGS_FILE);
+    const bool resolved = options_given(stored->options, "format-version");
+    for (const char *const *name = result_files; resolved && restart && *name; name++) {
+        folder_remove(folder, *name);
+    }
+    const char *result = any_result(folder);
+    if (resolved && !restart) {
+        g_autofree char *differences = settings_differences(&stored->file.study, settings, "; ");
+        if (reading != PCE_OK || *differences == '\0') {
+            return reading;
+        }
+        /* Only results are worth a refusal: a study that never started may be corrected. */
+        if (result) {
+            return pce_fail(error, PCE_INVALID,
+                            "%s holds a study with other settings (%.700s); choose another folder, "
+                            "or discard that study with --force",
+                            folder, differences);
+        }
+    } else if (result) {
+        return pce_fail(error, PCE_INVALID,
+                        "%s holds a %s that is not from a study; choose another folder", folder,
+                        result);
+    } else if (present && !resolved && set_aside(path, error) != PCE_OK) {
+        return error->status;
+    }
+    g_autofree char *text = settings_format(settings);
+    return file_write_text(path, text, error);
+}

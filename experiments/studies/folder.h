@@ -1,0 +1,39 @@
+/* A study's folder. study.ini is written first and summary.csv last, so a folder holds a finished
+ * study exactly if it has both. Between the two, journal.csv holds the trials that are done. */
+#ifndef EXPERIMENTS_STUDIES_FOLDER_H
+#define EXPERIMENTS_STUDIES_FOLDER_H
+
+#include "experiments/io/files.h"
+
+#include <pcebench/study.h>
+
+#define SETTINGS_FILE "study.ini"
+#define JOURNAL_FILE "journal.csv"
+#define TEST_VALUES_FILE "test_values.csv"
+#define TRIALS_FILE "trials.csv"
+#define TIMINGS_FILE "timings.csv"
+#define RANKING_FILE "ranking.csv"
+#define MODEL_CHECK_FILE "model_check.csv"
+#define SUMMARY_FILE "summary.csv"
+
+/* Locks the folder, and makes it this study's unless it holds other work. */
+pce_status folder_claim(const char *folder, const study_settings *settings, bool restart,
+                        folder_lock *lock, pce_error *error);
+
+bool folder_is_finished(const char *folder);
+void folder_remove(const char *folder, const char *name);
+
+/* What the timings were taken on. */
+typedef struct {
+    double setup_seconds, wall_seconds;
+    size_t threads, ranks;
+} run_facts;
+
+/* Writes every table, which finishes the study. */
+pce_status tables_write(const char *folder, const study_results *results, const run_facts *facts,
+                        pce_error *error);
+
+/* Reads the trials of a finished study, and their timings if those are there. */
+pce_status tables_read(const char *folder, study_results *results, pce_error *error);
+
+#endif

@@ -1,0 +1,97 @@
+#include "experiments/studies/journal.h"
+
+#include "experiments/io/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+/* A write alone outlives a kill. Only a power cut needs the disk to be flushed, which is slow. */
+static const gint64 FLUSH_INTERVAL = 10 * (gint64)G_USEC_PER_SEC;
+
+struct journal {
+    char *path;
+    int descriptor;
+    GMutex lock;
+    int failure; /* the errno of the first write that failed */
+    gint64 flushed_at;
+    off_t header_length;
+};
+
+static pce_status append_text(journal *log, const char *text, size_t length, pce_error *error) {
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&log->lock);
+    while (length > 0 && log->failure == 0) {
+        const ssize_t written = write(log->descriptor, text, length);
+        if (written >= 0) {
+            text += written;
+            length -= (size_t)written;
+        } else if (errno != EINTR) {
+            log->failure = errno;
+        }
+    }
+    if (log->failure == 0 && g_get_monotonic_time() - log->flushed_at > FLUSH_INTERVAL) {
+        log->failure = fdatasync(log->descriptor) == 0 ? 0 : errno;
+        log->flushed_at = g_get_monotonic_time();
+    }
+    errno = log->failure;
+    return log->failure == 0 ? PCE_OK : file_fail(error, "write", log->path);
+}
+
+/* The length of the whole rows, up to any hole of zeros that a power cut left. Negative if the file
+ * cannot be read. */
+static off_t sound_length(int descriptor) {
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(descriptor, FALSE, NULL);
+    const char *text = file ? g_mapped_file_get_contents(file) : NULL;
+    if (!text) {
+        return file ? 0 : -1;
+    }
+    const char *last = memrchr(text, '\n', strnlen(text, g_mapped_file_get_length(file)));
+    return last ? last + 1 - text : 0;
+}
+
+pce_status journal_open(const char *path, const char *header,
+                        pce_status (*replay)(void *context, table *source, pce_error *error),
+                        void *context, journal **opened, pce_error *error) {
+    journal *log = *opened = g_new0(journal, 1);
+    g_mutex_init(&log->lock);
+    log->path = g_strdup(path);
+    log->header_length = (off_t)strlen(header);
+    log->flushed_at = g_get_monotonic_time();
+    log->descriptor = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    const off_t length = log->descriptor < 0 ? -1 : sound_length(log->descriptor);
+    if (length < 0 || ftruncate(log->descriptor, length) != 0) {
+        return file_fail(error, "write", path);
+    }
+    if (length == 0) {
+        return append_text(log, header, strlen(header), error);
+    }
+    g_autoptr(table) source = NULL;
+    const pce_status status = table_open(path, &source, error);
+    return status == PCE_OK ? replay(context, source, error) : status;
+}
+
+void journal_close(journal *log) {
+    if (log) {
+        const off_t length = lseek(log->descriptor, 0, SEEK_END);
+        if (length >= 0 && length <= log->header_length) {
+            unlink(log->path);
+        }
+        close(log->descriptor);
+        g_mutex_clear(&log->lock);
+        g_free(log->path);
+        g_free(log);
+    }
+}
+
+void journal_begin(journal_entry *entry) {
+    *entry = (journal_entry){0};
+    entry->csv.stream = open_memstream(&entry->text, &entry->length);
+}
+
+pce_status journal_append(journal *log, journal_entry *entry, pce_error *error) {
+    const pce_status status = fclose(entry->csv.stream) == 0
+                                  ? append_text(log, entry->text, entry->length, error)
+                                  : file_fail(error, "write", log->path);
+    free(entry->text);
+    return status;
+}

@@ -1,0 +1,20 @@
+/* The model of a convergence study: a built-in one, a shell command or the caller's function. */
+#ifndef EXPERIMENTS_STUDIES_MODELS_H
+#define EXPERIMENTS_STUDIES_MODELS_H
+
+#include "experiments/studies/plan.h"
+
+/* Fills in the model's name and its usual inputs. `own` may be NULL. */
+pce_status model_choose(settings_store *store, const study_model *own, pce_error *error);
+
+/* Sets plan->model, once the inputs are known. */
+pce_status model_set_up(study_plan *plan, const study_model *own, pce_error *error);
+
+/* Fails, naming the point, unless every value is finite. */
+pce_status model_evaluate(const study_plan *plan, size_t count, const double *points,
+                          double *values, pce_error *error);
+
+/* The diffusion problem of the plan, or NULL. */
+const fwd_diffusion *model_diffusion(const study_plan *plan);
+
+#endif

@@ -1,0 +1,23 @@
+#include "experiments/studies/parallel.h"
+
+#include <omp.h>
+#include <stdatomic.h>
+
+pce_status parallel_for(size_t count, size_t threads, parallel_task task, void *context,
+                        pce_error *error) {
+    atomic_size_t next = 0;
+    atomic_bool failed = false;
+#pragma omp parallel num_threads((int)threads)
+    {
+        /* A team of one does not count as parallel, so BLAS would start threads inside it, and its
+         * last bits would depend on their number. This holds only within the region. */
+        omp_set_num_threads(1);
+        pce_error cause = {PCE_FAILED, "no reason was given"};
+        for (size_t index = next++; index < count && !failed; index = next++) {
+            if (task(context, index, &cause) != PCE_OK && !atomic_exchange(&failed, true)) {
+                *error = cause;
+            }
+        }
+    }
+    return failed ? error->status : PCE_OK;
+}

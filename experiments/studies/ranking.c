@@ -1,0 +1,74 @@
+/* Ranks methods by their geometric-mean error. Trial t of one method shares its random streams
+ * with trial t of every other, so the interval on a ratio is Student's for paired logarithms. */
+#include "experiments/studies/results.h"
+
+#include <float.h>
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+/* logs[method][trial] at one sample count. An error counts as no less than rounding. A failed trial
+ * counts as the worst there, and as no better than predicting zero. */
+static void take_logarithms(const study_results *results, size_t column, double *logs) {
+    const size_t trials = results->settings.trials, columns = results->settings.samples_length;
+    const size_t count = results->cell_count / columns * trials;
+    const double norm = fmax(results->cells[0].trials[0].norm, DBL_MIN);
+    double worst = norm;
+    for (size_t k = 0; k < count; k++) {
+        logs[k] = trial_loss(&results->cells[k / trials * columns + column].trials[k % trials]);
+        worst = isfinite(logs[k]) ? fmax(worst, logs[k]) : worst;
+    }
+    for (size_t k = 0; k < count; k++) {
+        logs[k] = log(CLAMP(logs[k], DBL_EPSILON * norm, worst));
+    }
+}
+
+static int compare_ratios(const void *a, const void *b, void *unused G_GNUC_UNUSED) {
+    const study_rank *first = a, *second = b;
+    return (first->ratio > second->ratio) - (first->ratio < second->ratio);
+}
+
+static void append_ranking(study_results *results, size_t samples, const double *logs) {
+    const size_t trials = results->settings.trials, columns = results->settings.samples_length;
+    const size_t methods = results->cell_count / columns;
+    const double *best = logs;
+    for (const double *next = logs; next < logs + methods * trials; next += trials) {
+        best = gsl_stats_mean(next, 1, trials) < gsl_stats_mean(best, 1, trials) ? next : best;
+    }
+    const double width =
+        trials > 1 ? gsl_cdf_tdist_Pinv(0.975, (double)(trials - 1)) / sqrt((double)trials) : NAN;
+    study_rank *ranks = results->ranks + results->rank_count;
+    g_autofree double *differences = g_new(double, trials);
+    for (size_t k = 0; k < methods; k++) {
+        for (size_t t = 0; t < trials; t++) {
+            differences[t] = logs[k * trials + t] - best[t];
+        }
+        const double mean = gsl_stats_mean(differences, 1, trials);
+        const double margin = width * gsl_stats_sd_m(differences, 1, trials, mean);
+        ranks[k] = (study_rank){
+            samples,           0, results->cells[k * columns].method, exp(mean), exp(mean - margin),
+            exp(mean + margin)};
+    }
+    g_qsort_with_data(ranks, (int)methods, sizeof *ranks, compare_ratios, NULL);
+    for (size_t k = 0; k < methods; k++) {
+        ranks[k].place = k + 1;
+    }
+    results->rank_count += methods;
+}
+
+void results_rank(study_results *results) {
+    const size_t columns = results->settings.samples_length;
+    const size_t methods = results->cell_count / columns;
+    const size_t count = methods * results->settings.trials;
+    g_autofree double *logs = g_new0(double, count);
+    g_autofree double *overall = g_new0(double, count);
+    results->ranks = g_new(study_rank, results->cell_count + methods);
+    for (size_t column = 0; column < columns; column++) {
+        take_logarithms(results, column, logs);
+        append_ranking(results, results->settings.samples[column], logs);
+        for (size_t k = 0; k < count; k++) {
+            overall[k] += logs[k] / (double)columns;
+        }
+    }
+    append_ranking(results, 0, overall);
+}

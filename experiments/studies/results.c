@@ -1,0 +1,148 @@
+#include "experiments/studies/results.h"
+
+#include "experiments/studies/models.h"
+
+#include <gsl/gsl_sort_double.h>
+#include <math.h>
+
+typedef struct {
+    study_results shown; /* first, so that its address is the whole's */
+    settings_store *settings;
+    GArray *cells;
+    GHashTable *positions; /* of the cells, counting from 1, by cell_key */
+    GStringChunk *names;
+} results_store;
+
+static char *cell_key(const char *method, size_t samples, size_t sparsity) {
+    return g_strdup_printf("%zu %zu %s", samples, sparsity, method);
+}
+
+pce_status results_create(const study_settings *settings, study_results **results,
+                          pce_error *error) {
+    results_store *store = g_new0(results_store, 1);
+    store->cells = g_array_new(FALSE, FALSE, sizeof(study_cell));
+    store->positions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    store->names = g_string_chunk_new(256);
+    *results = &store->shown;
+    const pce_status status = settings_copy(settings, &store->settings, error);
+    store->shown.settings = store->settings->file.study;
+    return status;
+}
+
+void study_results_free(study_results *results) {
+    if (!results) {
+        return;
+    }
+    for (size_t c = 0; c < results->cell_count; c++) {
+        for (size_t t = 0; t < results->settings.trials; t++) {
+            g_free(results->cells[c].trials[t].reason);
+        }
+        g_free(results->cells[c].trials);
+    }
+    g_free(results->ranks);
+    g_free(results->checks);
+    results_store *store = (results_store *)results;
+    settings_free(store->settings);
+    g_array_unref(store->cells);
+    g_hash_table_unref(store->positions);
+    g_string_chunk_free(store->names);
+    g_free(store);
+}
+
+const study_cell *study_find_cell(const study_results *results, const char *method, size_t samples,
+                                  size_t sparsity) {
+    g_autofree char *key = cell_key(method, samples, sparsity);
+    const size_t position =
+        GPOINTER_TO_SIZE(g_hash_table_lookup(((const results_store *)results)->positions, key));
+    return position > 0 ? &results->cells[position - 1] : NULL;
+}
+
+pce_status results_ensure_cell(study_results *results, const char *method, size_t samples,
+                               size_t sparsity, study_cell **cell, pce_error *error) {
+    *cell = (study_cell *)study_find_cell(results, method, samples, sparsity);
+    if (*cell) {
+        return PCE_OK;
+    }
+    const size_t count = results->cell_count + 1, trials = results->settings.trials;
+    if (count > STUDY_MAX_CELLS || count * trials > STUDY_MAX_TRIALS) {
+        pce_fail(error, PCE_TOO_LARGE, "a study may have at most %d cells, and %d trials in all",
+                 STUDY_MAX_CELLS, STUDY_MAX_TRIALS);
+        return PCE_TOO_LARGE;
+    }
+    results_store *store = (results_store *)results;
+    const study_cell added = {g_string_chunk_insert_const(store->names, method), samples, sparsity,
+                              .trials = g_new0(study_trial, trials)};
+    g_array_append_val(store->cells, added);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): GLib's tables hold numbers as pointers
+    g_hash_table_insert(store->positions, cell_key(method, samples, sparsity), (void *)count);
+    results->cells = (study_cell *)store->cells->data;
+    results->cell_count = count;
+    *cell = &results->cells[count - 1];
+    return PCE_OK;
+}
+
+static pce_status add_method_cells(study_results *results, const char *method, pce_error *error) {
+    const study_settings *settings = &results->settings;
+    const size_t grid = settings->grid;
+    const size_t columns = grid > 0 ? grid : settings->samples_length;
+    const size_t rows = grid > 0 ? grid : MAX(settings->sparsity_length, 1);
+    pce_status status = PCE_OK;
+    for (size_t k = 0; status == PCE_OK && k < columns * rows; k++) {
+        size_t samples = 0, sparsity = 0;
+        plan_cell_size(settings, results->term_count, k / rows, k % rows, &samples, &sparsity);
+        study_cell *cell = NULL;
+        status = results_ensure_cell(results, method, samples, sparsity, &cell, error);
+    }
+    return status;
+}
+
+pce_status results_lay_out(const study_plan *plan, study_results **results, pce_error *error) {
+    pce_status status = results_create(plan->settings, results, error);
+    const fwd_diffusion *diffusion = model_diffusion(plan);
+    (*results)->dimension = plan->dimension;
+    (*results)->term_count = plan->basis ? pce_basis_size(plan->basis) : 0;
+    (*results)->lost_modes = diffusion ? fwd_kl_lost_modes(fwd_diffusion_kl(diffusion)) : 0;
+    for (size_t k = 0; status == PCE_OK && k < plan->methods.count; k++) {
+        status = add_method_cells(*results, plan->methods.at[k].name, error);
+    }
+    return status;
+}
+
+size_t cell_trials_run(const study_results *results, const study_cell *cell) {
+    size_t count = 0;
+    for (size_t t = 0; t < results->settings.trials; t++) {
+        count += cell->trials[t].status != STUDY_ABSENT;
+    }
+    return count;
+}
+
+double trial_loss(const study_trial *outcome) {
+    return outcome->status == STUDY_OK && !isnan(outcome->error) ? outcome->error : INFINITY;
+}
+
+/* Interpolates between neighbours, of which the upper may be infinite. */
+static double quantile(size_t count, const double *sorted, double fraction) {
+    const double position = fraction * (double)(count - 1), part = position - floor(position);
+    const double *below = &sorted[(size_t)position];
+    return part > 0 && isfinite(below[0]) ? below[0] + part * (below[1] - below[0]) : below[0];
+}
+
+void results_summarise(study_results *results) {
+    const size_t trials = results->settings.trials;
+    g_autofree double *losses = g_new(double, trials);
+    for (size_t c = 0; c < results->cell_count; c++) {
+        study_cell *cell = &results->cells[c];
+        size_t recovered = 0;
+        cell->failed = 0;
+        for (size_t t = 0; t < trials; t++) {
+            losses[t] = trial_loss(&cell->trials[t]);
+            recovered += cell->trials[t].recovered;
+            cell->failed += cell->trials[t].status != STUDY_OK;
+        }
+        gsl_sort(losses, 1, trials);
+        cell->q25 = quantile(trials, losses, 0.25);
+        cell->median = quantile(trials, losses, 0.5);
+        cell->q75 = quantile(trials, losses, 0.75);
+        cell->probability = (double)recovered / (double)trials;
+    }
+}

@@ -1,0 +1,202 @@
+#include "experiments/studies/settings.h"
+
+#include <pcebench/model.h>
+
+extern const char *const study_presets[][2];
+
+static const option shared_options[] = {
+    {"format-version", "N", "", OPTION_COUNT(settings_file, format_version),
+     .most = STUDY_FORMAT_VERSION},
+    {"kind", "NAME", "", OPTION_TEXT(settings_file, kind)},
+    {"inputs", "LIST",
+     "the random inputs, such as 'uniform*20' (default: the model's usual ones, or 'normal*2')",
+     OPTION_TEXT(settings_file, study.inputs)},
+    {"degree", "P", "total degree of the basis; auto picks one from the number of inputs",
+     OPTION_DEGREE(settings_file, study.degree), .preset = "auto"},
+    {"hyperbolic", "Q", "keep the terms whose degrees have a Q-norm of at most P",
+     OPTION_REAL(settings_file, study.hyperbolic), .preset = "1", .least = 0.01, .most = 1},
+    {"uncapped", NULL, "let adaptive go past --degree, as it does when no degree is given",
+     OPTION_FLAG(settings_file, study.uncapped)},
+    {"methods", "A,B",
+     "each STRATEGY[/WEIGHTS][+SOLVER], or adaptive (default: mc, csa, csa-slides and asymptotic, "
+     "where they exist and differ)",
+     OPTION_TEXT(settings_file, study.methods)},
+    {"noise", "SD", "add normal noise to the values that the methods see",
+     OPTION_REAL(settings_file, study.noise), .preset = "0", .most = 1e300},
+    {"folds", "K", "folds of cross-validation", OPTION_COUNT(settings_file, study.folds),
+     .preset = "5", .least = 2, .most = 1000},
+    {"seed", "N", "seed of the trials", OPTION_SEED(settings_file, study.seed), .preset = "1"},
+    {0}};
+
+#define SAMPLES_OPTION(help)                                                                       \
+    {                                                                                              \
+        "samples", "M1,M2", help,                                                                  \
+            OPTION_COUNTS(settings_file, study.samples, study.samples_length),                     \
+            .least = 1, .most = STUDY_MAX_SAMPLES                                                  \
+    }
+#define TRIALS_OPTION(usual)                                                                       \
+    {                                                                                              \
+        "trials", "T", "trials of each method at each size",                                       \
+            OPTION_COUNT(settings_file, study.trials), .preset = (usual), .least = 1,              \
+                                                       .most = STUDY_MAX_TRIALS                    \
+    }
+#define EPSILON_OPTION(usual)                                                                      \
+    {                                                                                              \
+        "epsilon", "E", "bound on the weighted residual, or cv to cross-validate it",              \
+            OPTION_EPSILON(settings_file, study.epsilon), .preset = (usual)                        \
+    }
+
+const option convergence_options[] = {
+    {"", .type = OPTION_IS_GROUP, .group = shared_options},
+    SAMPLES_OPTION("the numbers of model runs (default: 50,100,200,300,400)"),
+    TRIALS_OPTION("20"),
+    EPSILON_OPTION("cv"),
+    {"test-samples", "N", "points on which the error is measured",
+     OPTION_COUNT(settings_file, study.test_samples), .preset = "10000", .least = 1, .most = 1e7},
+    {"test-seed", "N", "seed of those points", OPTION_SEED(settings_file, study.test_seed),
+     .preset = "1"},
+    {"model", "NAME", "a model from 'pcebench list' (default: diffusion)",
+     OPTION_TEXT(settings_file, study.model)},
+    {"command", "CMD", "your simulator, in place of --model: points on stdin, a value for each out",
+     OPTION_TEXT(settings_file, study.command), .verbatim = true},
+    {"timeout", "SECONDS", "limit on one run of that simulator; 0 for none",
+     OPTION_REAL(settings_file, study.timeout), .preset = "0", .most = 1e9},
+    {"mean", "A", "diffusion: the mean of log a", OPTION_REAL(settings_file, study.mean),
+     .preset = "0.1"},
+    {"sigma", "S", "diffusion: the scale of log a", OPTION_REAL(settings_file, study.sigma),
+     .preset = "1"},
+    {"length", "L", "diffusion: the correlation length", OPTION_REAL(settings_file, study.length),
+     .preset = "0.1"},
+    {"order", "K", "diffusion: the order of the elements (default: the model's choice)",
+     OPTION_COUNT(settings_file, study.order), .most = FWD_MAX_ORDER},
+    {"elements", "N", "diffusion: a fixed number of elements (default: the model's choice)",
+     OPTION_COUNT(settings_file, study.elements), .most = FWD_MAX_ELEMENTS},
+    {0}};
+
+const option recovery_options[] = {
+    {"", .type = OPTION_IS_GROUP, .group = shared_options},
+    {"grid", "G", "G by G cells over M/N and s/M (default: 10, unless the next two are given)",
+     OPTION_COUNT(settings_file, study.grid), .most = 100},
+    SAMPLES_OPTION("the numbers of samples"),
+    {"sparsity", "S1,S2", "the numbers of nonzero coefficients",
+     OPTION_COUNTS(settings_file, study.sparsity, study.sparsity_length), .least = 1,
+     .most = PCE_MAX_TERMS},
+    TRIALS_OPTION("100"),
+    EPSILON_OPTION("0"),
+    {"known-noise", NULL, "take the weighted norm of the noise as epsilon, unless that is given",
+     OPTION_FLAG(settings_file, study.known_noise), .preset = "true"},
+    {"tail", "SIZE", "make the coefficients compressible: the k-th of the rest is SIZE k^-decay",
+     OPTION_REAL(settings_file, study.tail), .preset = "0", .most = 1},
+    {"decay", "R", "the rate at which that tail falls", OPTION_REAL(settings_file, study.decay),
+     .preset = "2", .most = 100},
+    {"spread", "DECADES", "scale each trial's noise and tail down by up to so many decades",
+     OPTION_REAL(settings_file, study.spread), .preset = "0", .most = 20},
+    {0}};
+
+const char *study_kind_name(study_kind kind) {
+    return kind == STUDY_RECOVERY ? "recovery" : "convergence";
+}
+
+const char *study_preset_at(size_t index, const char **text) {
+    size_t k = 0;
+    while (k < index && study_presets[k][0]) {
+        k++;
+    }
+    if (text) {
+        *text = study_presets[k][1];
+    }
+    return study_presets[k][0];
+}
+
+/* A store that only points at the caller's texts and lists. */
+static settings_store *view_of(const study_settings *settings) {
+    settings_store *store = g_new(settings_store, 1);
+    store->file = (settings_file){STUDY_FORMAT_VERSION, study_kind_name(settings->kind), *settings};
+    store->options = options_bind(
+        settings->kind == STUDY_RECOVERY ? recovery_options : convergence_options, &store->file);
+    return store;
+}
+
+settings_store *settings_new(study_kind kind) {
+    settings_store *store = view_of(&(study_settings){.kind = kind});
+    options_apply_presets(store->options);
+    return store;
+}
+
+void settings_free(settings_store *store) {
+    if (store) {
+        options_free(store->options);
+        g_free(store);
+    }
+}
+
+study_settings study_defaults(study_kind kind) {
+    g_autoptr(settings_store) store = settings_new(kind);
+    return store->file.study; /* no text or list has a default, so it points at nothing */
+}
+
+pce_status settings_set(settings_store *store, const char *name, pce_error *error,
+                        const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    const option *entry = NULL;
+    if (options_find(store->options, name, &entry, error) != PCE_OK ||
+        options_assign(store->options, entry, text, error) != PCE_OK) {
+        return pce_error_prefix(error, "%s", name);
+    }
+    return PCE_OK;
+}
+
+pce_status settings_copy(const study_settings *settings, settings_store **store, pce_error *error) {
+    g_autoptr(settings_store) source = view_of(settings);
+    *store = settings_new(settings->kind);
+    pce_status status = PCE_OK;
+    const option *entry = NULL;
+    for (size_t k = 0; status == PCE_OK && (entry = options_at(source->options, k)); k++) {
+        g_autofree char *value = options_format(entry);
+        status = value ? settings_set(*store, entry->name, error, "%s", value) : PCE_OK;
+    }
+    return status;
+}
+
+pce_status settings_read(const char *path, settings_store **store, pce_error *error) {
+    /* The kind comes before every key that belongs to one kind alone. */
+    *store = settings_new(STUDY_CONVERGENCE);
+    pce_status status = options_read_ini((*store)->options, path, error);
+    if (g_strcmp0((*store)->file.kind, study_kind_name(STUDY_RECOVERY)) == 0) {
+        settings_free(*store);
+        *store = settings_new(STUDY_RECOVERY);
+        status = options_read_ini((*store)->options, path, error);
+    }
+    return status;
+}
+
+char *settings_format(const study_settings *settings) {
+    g_autoptr(settings_store) view = view_of(settings);
+    g_autofree char *keys = options_format_ini(view->options);
+    return g_strdup_printf("; To run it again: pcebench %s study.ini --out FOLDER\n[study]\n%s",
+                           view->file.kind, keys);
+}
+
+char *settings_differences(const study_settings *before, const study_settings *after,
+                           const char *separator) {
+    if (before->kind != after->kind) {
+        return g_strdup_printf("kind: %s → %s", study_kind_name(before->kind),
+                               study_kind_name(after->kind));
+    }
+    g_autoptr(settings_store) first = view_of(before);
+    g_autoptr(settings_store) second = view_of(after);
+    GString *text = g_string_new(NULL);
+    const option *entry = NULL;
+    for (size_t k = 0; (entry = options_at(first->options, k)); k++) {
+        g_autofree char *was = options_format(entry);
+        g_autofree char *is = options_format(options_at(second->options, k));
+        if (g_strcmp0(was, is) != 0) {
+            g_string_append_printf(text, "%s%s: %s → %s", text->len > 0 ? separator : "",
+                                   entry->name, was ? was : "(none)", is ? is : "(none)");
+        }
+    }
+    return g_string_free(text, FALSE);
+}

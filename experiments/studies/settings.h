@@ -1,0 +1,47 @@
+/* A study's settings as options, and as the text of study.ini. */
+#ifndef EXPERIMENTS_STUDIES_SETTINGS_H
+#define EXPERIMENTS_STUDIES_SETTINGS_H
+
+#include "experiments/io/options.h"
+
+#include <pcebench/study.h>
+
+/* Everything that study.ini holds. */
+typedef struct {
+    size_t format_version;
+    const char *kind;
+    study_settings study;
+} settings_file;
+
+/* Both are tables for a settings_file. */
+extern const option convergence_options[], recovery_options[];
+
+const char *study_kind_name(study_kind kind);
+
+/* Settings that own their texts and lists. */
+typedef struct {
+    settings_file file;
+    option_set *options;
+} settings_store;
+
+settings_store *settings_new(study_kind kind); /* with the defaults */
+void settings_free(settings_store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(settings_store, settings_free)
+
+/* Copies the caller's settings, and checks each against its option's bounds. */
+pce_status settings_copy(const study_settings *settings, settings_store **store, pce_error *error);
+
+/* Reads the study.ini that a study wrote, of either kind. */
+pce_status settings_read(const char *path, settings_store **store, pce_error *error);
+
+/* Sets one option from printf-style text. */
+pce_status settings_set(settings_store *store, const char *name, pce_error *error,
+                        const char *format, ...) __attribute__((format(printf, 4, 5)));
+
+/* The caller frees both results with g_free. The second has "NAME: BEFORE → AFTER" for each
+ * setting that differs, with `separator` between them. */
+char *settings_format(const study_settings *settings);
+char *settings_differences(const study_settings *before, const study_settings *after,
+                           const char *separator);
+
+#endif

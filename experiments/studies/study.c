@@ -1,0 +1,153 @@
+/* A study from start to finish: plan, claim the folder, run what is missing, summarise. */
+#include "experiments/studies/folder.h"
+#include "experiments/studies/results.h"
+#include "experiments/studies/runner.h"
+#include "experiments/studies/test_set.h"
+#include "experiments/studies/trial_rows.h"
+
+#include <omp.h>
+#include <unistd.h>
+
+static double seconds_since(gint64 start) {
+    return (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+}
+
+static size_t choose_threads(const study_job *job) {
+    if (job->options->threads > 0) {
+        return job->options->threads;
+    }
+    if (job->plan->settings->command) {
+        return 1; /* two copies of a simulator may trample each other's files */
+    }
+    const size_t usual = (size_t)omp_get_max_threads();
+    if (job->group.size == 1 || g_getenv("OMP_NUM_THREADS")) {
+        return usual;
+    }
+    return CLAMP((size_t)(sysconf(_SC_NPROCESSORS_ONLN) / job->group.on_this_machine), 1, usual);
+}
+
+/* Takes in the trials that the folder holds, and opens the journal if more are needed. */
+static pce_status take_up_folder(study_job *job, folder_lock *lock, pce_error *error) {
+    const char *folder = job->options->folder;
+    study_results *results = job->results;
+    if (folder_claim(folder, &results->settings, job->options->restart, lock, error) != PCE_OK) {
+        return error->status;
+    }
+    if (!folder_is_finished(folder)) {
+        g_autofree char *path = g_build_filename(folder, JOURNAL_FILE, NULL);
+        g_autofree char *header = trial_rows_header(results->settings.kind, true);
+        return journal_open(path, header, trial_rows_read, results, &job->log, error);
+    }
+    if (tables_read(folder, results, error) != PCE_OK) {
+        return error->status;
+    }
+    return results->reused == results->cell_count * results->settings.trials
+               ? PCE_OK
+               : pce_fail(error, PCE_INVALID, "%s/" TRIALS_FILE " has lost some of its rows",
+                          folder);
+}
+
+/* The leader's work before the trials. */
+static pce_status prepare(study_job *job, study_plan *plan, folder_lock *lock, pce_error *error) {
+    const char *folder = job->options->folder;
+    if (folder && take_up_folder(job, lock, error) != PCE_OK) {
+        return error->status;
+    }
+    if (plan->settings->kind == STUDY_RECOVERY || (folder && !job->log)) {
+        return PCE_OK;
+    }
+    /* Runs of a user's model may be dear, so they are kept. */
+    g_autofree char *log_path =
+        folder && !plan->built_in ? g_build_filename(folder, TEST_VALUES_FILE, NULL) : NULL;
+    return test_set_evaluate(plan, log_path, job->threads, error);
+}
+
+static pce_status conclude(const study_job *job, run_facts *facts, gint64 start, pce_error *error) {
+    results_summarise(job->results);
+    if (job->plan->settings->kind == STUDY_CONVERGENCE) {
+        results_rank(job->results);
+    }
+    pce_status status = results_check_model(job->results, job->plan, job->threads, error);
+    facts->wall_seconds = seconds_since(start);
+    if (status == PCE_OK && job->log) {
+        status = tables_write(job->options->folder, job->results, facts, error);
+    }
+    if (status == PCE_OK && job->options->folder) {
+        folder_remove(job->options->folder, JOURNAL_FILE);
+    }
+    return status;
+}
+
+/* Gives every rank the leader's status. */
+static pce_status agree(const rank_group *group, pce_status status, pce_error *error) {
+    error->status = status;
+    ranks_broadcast(group, error, sizeof *error);
+    return error->status;
+}
+
+static pce_status carry_out(study_job *job, study_plan *plan, folder_lock *lock, gint64 start,
+                            pce_error *error) {
+    const bool leads = job->group.rank == 0;
+    if (agree(&job->group, leads ? prepare(job, plan, lock, error) : PCE_OK, error) != PCE_OK) {
+        return error->status;
+    }
+    ranks_broadcast(&job->group, plan->test_values, plan->settings->test_samples * sizeof(double));
+    ranks_broadcast(&job->group, &plan->test_norm, sizeof plan->test_norm);
+    run_facts facts = {seconds_since(start), 0, job->threads, (size_t)job->group.size};
+    pce_status status = runner_complete(job, error);
+    if (status == PCE_OK && leads) {
+        status = conclude(job, &facts, start, error);
+    }
+    return agree(&job->group, status, error);
+}
+
+pce_status study_run(const study_settings *settings, const study_options *options,
+                     study_results **results, pce_error *error) {
+    const gint64 start = g_get_monotonic_time();
+    pce_error unwanted;
+    error = error ? error : &unwanted;
+    *results = NULL;
+    g_auto(study_plan) plan;
+    g_autoptr(study_results) found = NULL;
+    if (plan_create(settings, &options->own, &plan, error) != PCE_OK ||
+        results_lay_out(&plan, &found, error) != PCE_OK ||
+        (settings->kind == STUDY_CONVERGENCE && test_set_draw(&plan, error) != PCE_OK)) {
+        return error->status;
+    }
+    study_job job = {&plan, options, found, .group = ONE_RANK};
+    g_autofree char *text = settings_format(plan.settings);
+    if (options->share_ranks && ranks_join(text, &job.group, error) != PCE_OK) {
+        return error->status;
+    }
+    job.threads = choose_threads(&job);
+    g_auto(folder_lock) lock = -1;
+    const pce_status status = carry_out(&job, &plan, &lock, start, error);
+    journal_close(job.log);
+    if (status == PCE_OK && job.group.rank == 0) {
+        *results = g_steal_pointer(&found);
+    }
+    return status;
+}
+
+pce_status study_load(const char *folder, study_results **results, pce_error *error) {
+    pce_error unwanted;
+    error = error ? error : &unwanted;
+    g_autofree char *path = g_build_filename(folder, SETTINGS_FILE, NULL);
+    g_autoptr(settings_store) stored = NULL;
+    g_autoptr(study_results) found = NULL;
+    if (settings_read(path, &stored, error) != PCE_OK) {
+        return error->status;
+    }
+    if (!folder_is_finished(folder)) {
+        return pce_fail(error, PCE_INVALID,
+                        "the study in %s is unfinished; run its command again to resume it",
+                        folder);
+    }
+    if (results_create(&stored->file.study, &found, error) != PCE_OK ||
+        tables_read(folder, found, error) != PCE_OK) {
+        return error->status;
+    }
+    results_summarise(found);
+    *results = g_steal_pointer(&found);
+    return PCE_OK;
+}

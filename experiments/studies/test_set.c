@@ -1,0 +1,112 @@
+#include "experiments/studies/test_set.h"
+
+#include "experiments/studies/journal.h"
+#include "experiments/studies/models.h"
+#include "experiments/studies/parallel.h"
+#include "experiments/studies/trial.h"
+
+#include <gsl/gsl_cblas.h>
+#include <math.h>
+
+enum { BATCH = 250 };
+
+typedef struct {
+    study_plan *plan;
+    journal *log; /* may be NULL */
+} evaluation;
+
+static double root_mean_square(size_t count, const double *values) {
+    return cblas_dnrm2((int)count, values, 1) / sqrt((double)count);
+}
+
+pce_status test_set_draw(study_plan *plan, pce_error *error) {
+    const size_t count = plan->settings->test_samples;
+    plan->test_values = g_new(double, count);
+    plan->test_points = g_try_new(double, (count * plan->dimension));
+    pce_rng *rng = pce_rng_create(plan->settings->test_seed, 0, STREAM_TEST);
+    const bool allocated = rng && plan->test_points;
+    if (allocated) {
+        pce_inputs_draw(plan->inputs, rng, count, plan->test_points);
+    }
+    pce_rng_free(rng);
+    for (size_t m = 0; m < count; m++) {
+        plan->test_values[m] = NAN;
+    }
+    return allocated ? PCE_OK
+                     : pce_fail(error, PCE_NO_MEMORY, "no memory for %zu test samples", count);
+}
+
+static pce_status take_logged_values(void *context, table *source, pce_error *error) {
+    study_plan *plan = context;
+    bool found = false;
+    pce_status status = PCE_OK;
+    while ((status = table_next_row(source, &found, error)) == PCE_OK && found) {
+        double row[2];
+        if (table_finite_numbers(source, 2, (const size_t[]){0, 1}, row, error) != PCE_OK) {
+            return error->status;
+        }
+        if (row[0] < 1 || row[0] > (double)plan->settings->test_samples) {
+            return table_fail(source, error, "there is no test sample %g", row[0]);
+        }
+        plan->test_values[(size_t)row[0] - 1] = row[1];
+    }
+    return status;
+}
+
+static pce_status evaluate_batch(void *context, size_t batch, pce_error *error) {
+    const evaluation *job = context;
+    const study_plan *plan = job->plan;
+    double *values = plan->test_values;
+    const size_t end = MIN((batch + 1) * BATCH, plan->settings->test_samples);
+    size_t first = batch * BATCH;
+    while (first < end && !isnan(values[first])) {
+        first++;
+    }
+    if (first == end) {
+        return PCE_OK;
+    }
+    const pce_status status = model_evaluate(
+        plan, end - first, plan->test_points + first * plan->dimension, values + first, error);
+    if (status != PCE_OK) {
+        return pce_error_prefix(error, "on the test samples");
+    }
+    if (!job->log) {
+        return PCE_OK;
+    }
+    journal_entry entry;
+    journal_begin(&entry);
+    for (size_t m = first; m < end; m++) {
+        csv_count(&entry.csv, m + 1);
+        csv_number(&entry.csv, values[m]);
+        csv_end_row(&entry.csv);
+    }
+    return journal_append(job->log, &entry, error);
+}
+
+pce_status test_set_evaluate(study_plan *plan, const char *log_path, size_t threads,
+                             pce_error *error) {
+    const size_t count = plan->settings->test_samples;
+    g_autoptr(journal) log = NULL;
+    if (log_path &&
+        journal_open(log_path, "sample,value\n", take_logged_values, plan, &log, error) != PCE_OK) {
+        return error->status;
+    }
+    evaluation job = {plan, log};
+    const pce_status status =
+        parallel_for((count + BATCH - 1) / BATCH, threads, evaluate_batch, &job, error);
+    plan->test_norm = root_mean_square(count, plan->test_values);
+    return status;
+}
+
+pce_status test_set_error(const study_plan *plan, const pce_expansion *expansion, double *rms,
+                          pce_error *error) {
+    const size_t count = plan->settings->test_samples;
+    g_autofree double *differences = g_new(double, count);
+    const pce_status status =
+        pce_expansion_evaluate(expansion, count, plan->test_points, differences, error);
+    if (status == PCE_OK) {
+        cblas_daxpy((int)count, -1, plan->test_values, 1, differences, 1);
+        *rms = root_mean_square(count, differences);
+    }
+    return status;
+}

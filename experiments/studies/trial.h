@@ -1,0 +1,49 @@
+/* One trial, from the inputs to the error. */
+#ifndef EXPERIMENTS_STUDIES_TRIAL_H
+#define EXPERIMENTS_STUDIES_TRIAL_H
+
+#include "experiments/studies/plan.h"
+
+/* A trial draws from one stream for each purpose. The method is no part of a stream's key, so all
+ * methods meet the same problem, and those that share a strategy share their points. */
+typedef enum {
+    STREAM_DESIGN,
+    STREAM_NOISE,
+    STREAM_TRUTH,
+    STREAM_TEST,
+    STREAM_COUNT
+} stream_purpose;
+
+typedef struct {
+    const study_plan *plan;
+    const study_method *method;
+    study_trial_key key;
+    pce_rng *streams[STREAM_TEST];
+
+    size_t count; /* of runs so far */
+    double *points, *row_weights, *values;
+    double noise_level;
+    double *truth;            /* recovery: the manufactured coefficients */
+    double *coefficients;     /* in the plan's basis, unless the method chose its own */
+    pce_expansion *expansion; /* NULL where recovery needs only the coefficients */
+
+    study_trial outcome;
+    double seconds[STUDY_STAGES];
+    study_stage stage;
+    double stage_start;
+} trial;
+
+/* `work` needs trial_clear even after a failure. */
+pce_status trial_begin(trial *work, const study_plan *plan, const study_trial_key *key,
+                       pce_error *error);
+void trial_clear(trial *work);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(trial, trial_clear)
+
+/* Fills the outcome. The call fails only where the machine does, which would not happen again on a
+ * second try. Every other failure is the trial's result. */
+pce_status trial_run(trial *work, pce_error *error);
+
+/* The first step alone: the points and weights of a method that has a strategy. */
+pce_status trial_draw_design(trial *work, pce_error *error);
+
+#endif

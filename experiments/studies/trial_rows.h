@@ -1,0 +1,26 @@
+/* Trials as rows of a table: trials.csv and, with the seconds of each stage, the journal. */
+#ifndef EXPERIMENTS_STUDIES_TRIAL_ROWS_H
+#define EXPERIMENTS_STUDIES_TRIAL_ROWS_H
+
+#include "experiments/io/csv.h"
+#include "experiments/io/table.h"
+
+#include <pcebench/study.h>
+
+extern const char *const stage_names[STUDY_STAGES];
+
+/* The header line. The caller frees it with g_free. */
+char *trial_rows_header(study_kind kind, bool timed);
+
+/* `seconds` [STUDY_STAGES] is NULL unless the table is timed. */
+void trial_rows_write(csv_writer *csv, study_kind kind, const study_trial_key *key,
+                      const study_trial *outcome, const double *seconds);
+
+/* Stores every row in the study_results at `context`. If those have no cells yet, the rows make
+ * them. */
+pce_status trial_rows_read(void *context, table *source, pce_error *error);
+
+/* A whole number from the current row, or 0 if the table has no column of that name. */
+pce_status table_count_named(table *source, const char *name, size_t *count, pce_error *error);
+
+#endif

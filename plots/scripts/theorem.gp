@@ -1,0 +1,26 @@
+# The error in the coefficients against each term of the bound C1 sigma_s / sqrt(s) + C2 epsilon.
+#   heading, methods[], has_epsilon, has_tail
+#   $trials: a set for each method, with rows of error, epsilon, tail, 1 if the noise is the larger
+panels = has_epsilon + has_tail
+eval canvas(panels == 2 ? 980 : 700, 540)
+positive(value) = value > 0 ? value : NaN
+set multiplot layout 1, panels title heading noenhanced
+do for [term = 3 - has_epsilon : 2 + has_tail] {
+    unset logscale
+    set autoscale
+    stats $trials using (log(positive(column(term)))):(log(positive($1) / positive(column(term)))) nooutput
+    slope = exp(STATS_lo_quartile_y)
+    eval log_axis("x")
+    eval log_axis("y")
+    set xlabel (term == 2 ? "tolerance ε" : "tail σ_s(α)_1 / √s") enhanced
+    set ylabel "‖α − α*‖_2" enhanced
+    set key below maxrows (|methods| + 3) / 2
+    # Each term can explain the error only where it is the larger of the two.
+    leads(flag) = panels == 1 || flag == (term == 2)
+    plot $trials using (leads($4) ? NaN : positive(column(term))):(positive($1)) with points \
+             pointtype 7 pointsize 0.25 linecolor "#c8c8c8" title (panels == 2 ? "other term larger" : ""), \
+         for [i = 1:|methods|] $trials index i - 1 \
+             using (leads($4) ? positive(column(term)) : NaN):(positive($1)) with points \
+             linetype i pointsize 0.45 title methods[i], \
+         slope * x linecolor "#404040" linewidth 1 dashtype 2 title "slope 1"
+}
