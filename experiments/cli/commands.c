@@ -11,14 +11,8 @@ extern const command kl_command;
 
 const command *command_at(size_t index) {
     static const command *const commands[] = {
-        &convergence_command,
-        &recovery_command,
-        &compare_command,
-        &fit_command,
-        &predict_command,
-        &solve_command,
-        &model_command,
-        &kl_command,
+        &convergence_command, &recovery_command, &compare_command, &fit_command,
+        &predict_command,     &solve_command,    &model_command,   &kl_command,
     };
     return index < G_N_ELEMENTS(commands) ? commands[index] : NULL;
 }

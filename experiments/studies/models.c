@@ -1,14 +1,15 @@
 #include "experiments/studies/models.h"
 
-#include "experiments/io/simulator.h"
 #include "experiments/io/forward.h"
+#include "experiments/io/simulator.h"
 
 #include <math.h>
 
 static pce_status choose_built_in(settings_store *store, pce_error *error) {
     study_settings *settings = &store->file.study;
     const fwd_model *model = NULL;
-    const pce_status status = forward_find_model(settings->model ? settings->model : "diffusion", &model, error);
+    const pce_status status =
+        forward_find_model(settings->model ? settings->model : "diffusion", &model, error);
     if (status == PCE_OK) {
         settings->model = model->name;
         settings->inputs = settings->inputs ? settings->inputs : model->inputs;
@@ -33,7 +34,9 @@ pce_status model_choose(settings_store *store, const study_model *own, pce_error
 static pce_status evaluate_built_in(void *context, size_t dimension G_GNUC_UNUSED, size_t count,
                                     const double *points, double *values, pce_error *error) {
     fwd_error cause;
-    return fwd_function_evaluate(context, count, points, values, &cause) == FWD_OK ? PCE_OK : forward_fail(&cause, error);
+    return fwd_function_evaluate(context, count, points, values, &cause) == FWD_OK
+               ? PCE_OK
+               : forward_fail(&cause, error);
 }
 
 static pce_status evaluate_command(void *context, size_t dimension, size_t count,
