@@ -31,7 +31,12 @@ static pce_status read_numbers(const char *path, size_t *rows, size_t *columns, 
                                pce_error *error) {
     g_autoptr(table) source = NULL;
     const pce_status status = table_open(path, &source, error);
-    return status == PCE_OK ? table_read_matrix(source, rows, columns, values, error) : status;
+    if (status != PCE_OK) {
+        return status;
+    }
+    g_autofree size_t *used = table_data_columns(source, NULL, columns);
+    note_skipped_columns(source, *columns, used);
+    return table_read_matrix(source, rows, columns, values, error);
 }
 
 static pce_status read_matrix(const char *path, pce_matrix **matrix, pce_error *error) {
