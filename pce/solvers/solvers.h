@@ -4,6 +4,7 @@
 
 #include <pcebench/pce/solver.h>
 
+extern const pce_solver pce_solver_adaptive;
 extern const pce_solver pce_solver_bpdn;
 extern const pce_solver pce_solver_wl1;
 extern const pce_solver pce_solver_ls;

@@ -1,0 +1,232 @@
+/* The method's two faces: asking for runs in batches, and fitting runs that are given. */
+#include <pcebench/pce/adaptive.h>
+
+#include "pce/adaptive/design.h"
+#include "pce/adaptive/learner.h"
+#include "pce/solvers/solvers.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct pce_adaptive {
+    pce_inputs *inputs;
+    size_t budget;
+    pce_learner learner;
+    pce_arena runs_arena, batch_arena;
+    size_t count, capacity; /* runs told */
+    double *points, *values;
+};
+
+static pce_status check_degree(int degree, pce_error *error) {
+    return degree >= 0 || degree == PCE_ANY_DEGREE
+               ? PCE_OK
+               : pce_fail(error, PCE_INVALID, "the degree must be at least 0, not %d", degree);
+}
+
+static pce_status check_runs(const pce_runs *runs, bool may_fail, pce_error *error) {
+    const size_t dimension = pce_inputs_count(runs->inputs);
+    for (size_t m = 0; m < runs->count; m++) {
+        const double value = runs->values[m];
+        if (isinf(value) || (isnan(value) && !may_fail)) {
+            return pce_fail(error, PCE_INVALID, "the value of run %zu is %g", m + 1, value);
+        }
+        if (runs->row_weights && !isfinite(runs->row_weights[m])) {
+            return pce_fail(error, PCE_INVALID, "the weight of run %zu is %g", m + 1,
+                            runs->row_weights[m]);
+        }
+        if (pce_inputs_check_point(runs->inputs, runs->points + m * dimension, error) != PCE_OK) {
+            if (error) {
+                pce_error_prefix(error, "run %zu", m + 1);
+            }
+            return PCE_INVALID;
+        }
+    }
+    return PCE_OK;
+}
+
+pce_status pce_adaptive_create(const pce_inputs *inputs, const pce_adaptive_settings *settings,
+                               pce_adaptive **adaptive, pce_error *error) {
+    if (settings->budget == 0) {
+        return pce_fail(error, PCE_INVALID, "the budget must be at least 1 run");
+    }
+    if (check_degree(settings->degree, error) != PCE_OK) {
+        return PCE_INVALID;
+    }
+    pce_adaptive *made = calloc(1, sizeof *made);
+    pce_inputs *copy = made ? pce_inputs_copy(inputs) : NULL;
+    if (!copy) {
+        free(made);
+        return pce_out_of_memory(error);
+    }
+    *made = (pce_adaptive){.inputs = copy,
+                           .budget = settings->budget,
+                           .learner = pce_learner_create(copy, settings->degree, 0.25)};
+    *adaptive = made;
+    return PCE_OK;
+}
+
+void pce_adaptive_free(pce_adaptive *adaptive) {
+    if (adaptive) {
+        pce_learner_clear(&adaptive->learner);
+        pce_arena_free(&adaptive->runs_arena);
+        pce_arena_free(&adaptive->batch_arena);
+        pce_inputs_free(adaptive->inputs);
+        free(adaptive);
+    }
+}
+
+static pce_status learn(pce_adaptive *adaptive, bool final, pce_error *error) {
+    const pce_runs runs = {adaptive->inputs, adaptive->count, adaptive->points, adaptive->values,
+                           NULL};
+    return pce_learner_update(&adaptive->learner, &runs, final, error);
+}
+
+/* The number of runs after the next batch. Only the first PCE_FEW_RUNS are designed. */
+static size_t batch_end(size_t budget, size_t count) {
+    const size_t percentages[] = {30, 45, 60, 75, 90, 100};
+    const size_t designed = pce_min_size(budget, PCE_FEW_RUNS);
+    for (size_t k = 0; k < sizeof percentages / sizeof percentages[0]; k++) {
+        const size_t end = (designed * percentages[k] + 99) / 100;
+        if (end > count) {
+            return end;
+        }
+    }
+    return pce_min_size(budget, 2 * count);
+}
+
+pce_status pce_adaptive_ask(pce_adaptive *adaptive, pce_rng *rng, size_t *count,
+                            const double **points, pce_error *error) {
+    *count = 0;
+    *points = NULL;
+    if (adaptive->count >= adaptive->budget) {
+        return PCE_OK;
+    }
+    const size_t end = batch_end(adaptive->budget, adaptive->count), size = end - adaptive->count;
+    pce_arena_free(&adaptive->batch_arena);
+    double *batch =
+        PCE_NEW(&adaptive->batch_arena, double, size *pce_inputs_count(adaptive->inputs));
+    if (!batch) {
+        return pce_arena_fail(&adaptive->batch_arena, error);
+    }
+    const bool designed =
+        adaptive->count > 0 && end <= PCE_FEW_RUNS && end > batch_end(adaptive->budget, 0);
+    pce_status status = designed ? learn(adaptive, false, error) : PCE_OK;
+    if (status == PCE_OK && designed && adaptive->learner.belief && 1) {
+        /* Failed runs count as known, or the design would return to them again and again. */
+        status = pce_design_batch(adaptive->learner.belief, rng, adaptive->count, adaptive->points,
+                                  size, batch, error);
+    } else if (status == PCE_OK) {
+        pce_inputs_draw(adaptive->inputs, rng, size, batch);
+    }
+    if (status == PCE_OK) {
+        *count = size;
+        *points = batch;
+    }
+    return status;
+}
+
+static bool make_room(pce_adaptive *adaptive, size_t count) {
+    const size_t dimension = pce_inputs_count(adaptive->inputs);
+    if (count <= adaptive->capacity) {
+        return true;
+    }
+    pce_arena arena = {0};
+    double *points = PCE_NEW(&arena, double, 2 * count * dimension);
+    double *values = PCE_NEW(&arena, double, 2 * count);
+    if (arena.failed) {
+        pce_arena_free(&arena);
+        return false;
+    }
+    if (adaptive->count > 0) {
+        memcpy(points, adaptive->points, adaptive->count * dimension * sizeof(double));
+        memcpy(values, adaptive->values, adaptive->count * sizeof(double));
+    }
+    pce_arena_free(&adaptive->runs_arena);
+    adaptive->runs_arena = arena;
+    adaptive->points = points;
+    adaptive->values = values;
+    adaptive->capacity = 2 * count;
+    return true;
+}
+
+pce_status pce_adaptive_tell(pce_adaptive *adaptive, size_t count, const double *points,
+                             const double *values, pce_error *error) {
+    const size_t dimension = pce_inputs_count(adaptive->inputs);
+    const pce_runs runs = {adaptive->inputs, count, points, values, NULL};
+    const pce_status status = check_runs(&runs, true, error);
+    if (status != PCE_OK || count == 0) {
+        return status;
+    }
+    if (!make_room(adaptive, adaptive->count + count)) {
+        return pce_out_of_memory(error);
+    }
+    memcpy(adaptive->points + adaptive->count * dimension, points,
+           count * dimension * sizeof(double));
+    memcpy(adaptive->values + adaptive->count, values, count * sizeof(double));
+    adaptive->count += count;
+    return PCE_OK;
+}
+
+pce_status pce_adaptive_result(pce_adaptive *adaptive, pce_expansion **expansion,
+                               pce_error *error) {
+    const pce_status status = learn(adaptive, true, error);
+    return status == PCE_OK ? pce_learner_expansion(&adaptive->learner, expansion, error) : status;
+}
+
+/* A number that looks random, but depends on the point alone. */
+static double scramble(size_t dimension, const double *point) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < dimension; i++) {
+        const double coordinate = point[i] + 0.0; /* −0 becomes 0 */
+        uint64_t bits = 0;
+        memcpy(&bits, &coordinate, sizeof bits);
+        for (size_t pass = 0; pass < 2; pass++) {
+            hash = (hash ^ hash >> 32 ^ bits) * 0x9e3779b97f4a7c15 + 1;
+        }
+    }
+    return (double)(hash >> 11);
+}
+
+/* The stages need the runs in random order. This one does not depend on the order given. */
+static pce_status fit(const pce_runs *runs, int degree, pce_expansion **expansion,
+                      pce_error *error) {
+    if (check_degree(degree, error) != PCE_OK || check_runs(runs, false, error) != PCE_OK) {
+        return PCE_INVALID;
+    }
+    const size_t count = runs->count, dimension = pce_inputs_count(runs->inputs);
+    pce_arena arena = {0};
+    double *keys = PCE_NEW(&arena, double, count);
+    size_t *order = PCE_NEW(&arena, size_t, count);
+    double *points = PCE_NEW(&arena, double, count *dimension);
+    double *values = PCE_NEW(&arena, double, count);
+    double *weights = PCE_NEW(&arena, double, count);
+    if (arena.failed) {
+        return pce_arena_fail(&arena, error);
+    }
+    for (size_t m = 0; m < count; m++) {
+        keys[m] = scramble(dimension, runs->points + m * dimension);
+    }
+    pce_rank(count, keys, order);
+    for (size_t m = 0; m < count; m++) {
+        memcpy(points + m * dimension, runs->points + order[m] * dimension,
+               dimension * sizeof(double));
+        values[m] = runs->values[order[m]];
+        weights[m] = runs->row_weights ? runs->row_weights[order[m]] : 1;
+    }
+    const pce_runs shuffled = {runs->inputs, count, points, values, weights};
+    pce_learner learner = pce_learner_create(runs->inputs, degree, 1);
+    pce_status status = pce_learner_update(&learner, &shuffled, true, error);
+    if (status == PCE_OK) {
+        status = pce_learner_expansion(&learner, expansion, error);
+    }
+    pce_learner_clear(&learner);
+    pce_arena_free(&arena);
+    return status;
+}
+
+const pce_solver pce_solver_adaptive = {
+    .name = "adaptive",
+    .summary = "Bayesian regression that learns its own basis, decay and noise",
+    .fit = fit,
+};

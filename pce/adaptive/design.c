@@ -1,0 +1,181 @@
+/* In whitened unknowns (each coefficient and each known run's noise, over its standard deviation) a
+ * run at x measures a(x) = [√v_n φ_n(x); 0]. Let b(x) be the part of it that is orthogonal to the
+ * known runs. The run then removes Σ v_n b_n² / (‖b‖² + noise) of the integrated variance. */
+#include "pce/adaptive/design.h"
+
+#include "pce/core/simd.h"
+#include "pce/core/vectors.h"
+
+#include <gsl/gsl_cblas.h>
+#include <lapacke.h>
+#include <math.h>
+#include <pcebench/pce/sampling.h>
+#include <string.h>
+
+typedef struct {
+    pce_arena arena;
+    size_t terms, known, pool, length; /* length = terms + known */
+    size_t *order;                     /* the candidates, by falling variance */
+    double *variances;                 /* [length], in that order; 0 for the runs' noise */
+    double noise;                      /* with the variances of the terms that are left out */
+    double *points;                    /* the known points, then the pool */
+    double *vectors;                   /* [known + pool][length] */
+    double *noises;                    /* [known + pool] */
+} design;
+
+static void rank_terms(const pce_belief *belief, double *all_variances, design *plan) {
+    const size_t count = pce_basis_size(belief->basis);
+    pce_prior_variances(&belief->prior, all_variances);
+    pce_rank(count, all_variances, plan->order);
+    plan->noise = belief->noise;
+    for (size_t k = 0; k < count; k++) {
+        if (k < plan->terms) {
+            plan->variances[k] = all_variances[plan->order[k]];
+        } else {
+            plan->noise += all_variances[plan->order[k]];
+        }
+    }
+}
+
+/* A third of the pool follows the density, and the rest the measure induced by as many of the
+ * largest terms as there will be runs. */
+static pce_status draw_pool(const pce_belief *belief, pce_rng *rng, size_t runs, design *plan,
+                            pce_error *error) {
+    const size_t dimension = pce_inputs_count(belief->inputs), plain = plan->pool / 3;
+    double *pool = plan->points + plan->known * dimension;
+    pce_inputs_draw(belief->inputs, rng, plain, pool);
+    pce_basis *leading = NULL;
+    pce_status status = pce_basis_subset(belief->basis, pce_min_size(runs, plan->terms),
+                                         plan->order, &leading, error);
+    if (status == PCE_OK) {
+        status = pce_sample(pce_strategy_find("induced"), NULL, leading, rng, plan->pool - plain,
+                            pool + plain * dimension, NULL, error);
+    }
+    pce_basis_free(leading);
+    return status;
+}
+
+static pce_status measure(const pce_belief *belief, design *plan, pce_error *error) {
+    const size_t count = plan->known + plan->pool;
+    double *column = PCE_NEW(&plan->arena, double, count);
+    if (!column) {
+        return pce_out_of_memory(error);
+    }
+    pce_matrix *matrix = NULL;
+    pce_status status =
+        pce_basis_norms(belief->basis, count, plan->points, plan->noises, NULL, error);
+    if (status == PCE_OK) {
+        status = pce_matrix_design(belief->basis, count, plan->points, NULL, &matrix, error);
+    }
+    for (size_t k = 0; k < plan->terms && status == PCE_OK; k++) {
+        pce_matrix_columns(matrix, 1, &plan->order[k], column);
+        cblas_daxpy((int)count, sqrt(plan->variances[k]), column, 1, plan->vectors + k,
+                    (int)plan->length);
+    }
+    for (size_t m = 0; m < count; m++) {
+        const double excess = pow(plan->noises[m] / 5, 2) / (double)pce_basis_size(belief->basis);
+        plan->noises[m] = plan->noise + belief->noise * fmax(excess - 1, 0);
+    }
+    for (size_t m = 0; m < plan->known; m++) {
+        plan->vectors[m * plan->length + plan->terms + m] = sqrt(plan->noises[m]);
+    }
+    pce_matrix_free(matrix);
+    return status;
+}
+
+/* Turns the pool's a into b. Householder reflections on rows of falling size keep each entry
+ * accurate relative to its own row, which the sum Σ v_n b_n² needs. */
+static pce_status project(design *plan, pce_error *error) {
+    const int length = (int)plan->length, known = (int)plan->known, pool = (int)plan->pool;
+    const int panel = known < 32 ? known : 32;
+    double *blocks = PCE_NEW(&plan->arena, double, 32 * plan->known);
+    double *work = PCE_NEW(&plan->arena, double, 32 * (plan->known + plan->pool));
+    if (plan->arena.failed) {
+        return pce_out_of_memory(error);
+    }
+    double *vectors = plan->vectors + plan->known * plan->length;
+    LAPACKE_dgeqrt_work(LAPACK_COL_MAJOR, length, known, panel, plan->vectors, length, blocks,
+                        panel, work);
+    LAPACKE_dgemqrt_work(LAPACK_COL_MAJOR, 'L', 'T', length, pool, known, panel, plan->vectors,
+                         length, blocks, panel, vectors, length, work);
+    LAPACKE_dlaset_work(LAPACK_COL_MAJOR, 'A', known, pool, 0, 0, vectors, length);
+    LAPACKE_dgemqrt_work(LAPACK_COL_MAJOR, 'L', 'N', length, pool, known, panel, plan->vectors,
+                         length, blocks, panel, vectors, length, work);
+    return PCE_OK;
+}
+
+/* b −= share × chosen. Returns what a run with this b removes. */
+PCE_VECTORISED static double deflate(size_t length, const double *variances, double share,
+                                     const double *chosen, double noise, double *b) {
+    double removed = 0, size = noise;
+#pragma omp simd reduction(+ : removed, size)
+    for (size_t n = 0; n < length; n++) {
+        b[n] -= share * chosen[n];
+        size += b[n] * b[n];
+        removed += variances[n] * b[n] * b[n];
+    }
+    return removed / size;
+}
+
+/* A pick c with noise s² multiplies every b by I − c cᵀ / (t (t + s)), where t² = ‖c‖² + s². That
+ * is the square root of the update of the covariance. */
+static void pick(design *plan, size_t dimension, size_t count, double *points) {
+    const size_t length = plan->length, end = plan->known + plan->pool;
+    double *chosen = plan->vectors; /* the known runs are done with */
+    double rate = 0;
+    for (size_t k = 0; k < count; k++) {
+        size_t best = end;
+        double most = -1;
+        for (size_t m = plan->known; m < end; m++) {
+            if (plan->noises[m] < 0) {
+                continue;
+            }
+            double *b = plan->vectors + m * length;
+            const double removed =
+                deflate(length, plan->variances, rate * pce_dot(length, chosen, b), chosen,
+                        plan->noises[m], b);
+            if (best == end || removed > most) {
+                best = m;
+                most = fmax(removed, -1);
+            }
+        }
+        memcpy(points + k * dimension, plan->points + best * dimension, dimension * sizeof(double));
+        memcpy(chosen, plan->vectors + best * length, length * sizeof(double));
+        const double total = sqrt(pce_dot(length, chosen, chosen) + plan->noises[best]);
+        rate = 1 / (total * (total + sqrt(plan->noises[best])));
+        plan->noises[best] = -1; /* taken */
+    }
+}
+
+pce_status pce_design_batch(const pce_belief *belief, pce_rng *rng, size_t known_count,
+                            const double *known, size_t count, double *points, pce_error *error) {
+    const size_t dimension = pce_inputs_count(belief->inputs), runs = known_count + count;
+    const size_t candidates = pce_basis_size(belief->basis);
+    design plan = {.terms = pce_min_size(candidates, pce_max_size(4 * runs, 200)),
+                   .known = known_count,
+                   .pool = pce_max_size(600, 4 * count)};
+    plan.length = plan.terms + plan.known;
+    plan.order = PCE_NEW(&plan.arena, size_t, candidates);
+    plan.variances = PCE_NEW(&plan.arena, double, plan.length);
+    plan.points = PCE_NEW(&plan.arena, double, (plan.known + plan.pool) * dimension);
+    plan.vectors = PCE_NEW(&plan.arena, double, (plan.known + plan.pool) * plan.length);
+    plan.noises = PCE_NEW(&plan.arena, double, plan.known + plan.pool);
+    double *all_variances = PCE_NEW(&plan.arena, double, candidates);
+    if (plan.arena.failed) {
+        return pce_arena_fail(&plan.arena, error);
+    }
+    memcpy(plan.points, known, known_count * dimension * sizeof(double));
+    rank_terms(belief, all_variances, &plan);
+    pce_status status = draw_pool(belief, rng, runs, &plan, error);
+    if (status == PCE_OK) {
+        status = measure(belief, &plan, error);
+    }
+    if (status == PCE_OK) {
+        status = project(&plan, error);
+    }
+    if (status == PCE_OK) {
+        pick(&plan, dimension, count, points);
+    }
+    pce_arena_free(&plan.arena);
+    return status;
+}

@@ -1,0 +1,288 @@
+#include "pce/adaptive/learner.h"
+
+#include "pce/core/vectors.h"
+#include "pce/solvers/folds.h"
+
+#include <float.h>
+#include <math.h>
+#include <omp.h>
+#include <string.h>
+
+enum {
+    MIN_CHECKED_RUNS = 6, /* with fewer, none can be spared to check the fit */
+    FIRST_STAGE = 300,    /* runs, at most */
+    MAX_PREDICTIONS = 500,
+};
+
+pce_learner pce_learner_create(const pce_inputs *inputs, int degree, double noise_share) {
+    const bool capped = degree >= 0 && degree < PCE_MAX_DEGREE;
+    return (pce_learner){.inputs = inputs,
+                         .max_order = capped ? (unsigned)degree : PCE_MAX_DEGREE,
+                         .noise_share = noise_share};
+}
+
+void pce_learner_clear(pce_learner *learner) {
+    pce_belief_free(learner->belief);
+    learner->belief = NULL;
+}
+
+/* Usable runs, one for each distinct point. */
+typedef struct {
+    pce_arena arena;
+    size_t count;
+    double *points, *values, *weights;
+    double scatter;
+} distinct_runs;
+
+/* Runs at one point become their mean. Its weight grows with those that differ from the first, so
+ * that listing a run twice adds nothing. `place` arrives as each run's first twin. */
+static void merge(const pce_runs *runs, size_t *place, double *copies, double *sources,
+                  distinct_runs *merged) {
+    const size_t dimension = pce_inputs_count(runs->inputs);
+    double repeats = 0;
+    for (size_t m = 0; m < runs->count; m++) {
+        const double weight = runs->row_weights ? fabs(runs->row_weights[m]) : 1;
+        const size_t twin = place[m];
+        place[m] = PCE_NO_TERM;
+        if (isnan(runs->values[m]) || weight == 0) {
+            continue;
+        }
+        if (place[twin] == PCE_NO_TERM) {
+            place[twin] = merged->count++;
+            memcpy(merged->points + place[twin] * dimension, runs->points + m * dimension,
+                   dimension * sizeof(double));
+        }
+        const size_t k = place[twin];
+        const double gap = runs->values[m] - merged->values[k];
+        if (copies[k] > 0) {
+            merged->scatter = hypot(merged->scatter, gap * sqrt(copies[k] / (copies[k] + 1)));
+            repeats += gap != 0;
+        }
+        sources[k] += copies[k] == 0 || gap != 0;
+        merged->values[k] += gap / ++copies[k];
+        merged->weights[k] = fmax(merged->weights[k], weight);
+    }
+    merged->scatter /= sqrt(fmax(repeats, 1));
+    const double usual = pce_norm(merged->count, merged->weights) / sqrt((double)merged->count);
+    for (size_t k = 0; k < merged->count; k++) {
+        merged->weights[k] = merged->weights[k] / usual * sqrt(sources[k]);
+    }
+}
+
+static pce_status find_distinct(const pce_runs *runs, distinct_runs *merged, pce_error *error) {
+    const size_t dimension = pce_inputs_count(runs->inputs);
+    pce_arena *arena = &merged->arena;
+    merged->points = PCE_NEW(arena, double, runs->count *dimension);
+    merged->values = PCE_NEW(arena, double, runs->count);
+    merged->weights = PCE_NEW(arena, double, runs->count);
+    size_t *place = PCE_NEW(arena, size_t, runs->count);
+    double *copies = PCE_NEW(arena, double, runs->count);
+    double *sources = PCE_NEW(arena, double, runs->count);
+    if (arena->failed) {
+        return pce_out_of_memory(error);
+    }
+    const pce_status status = pce_find_twins(runs->count, dimension, runs->points, place, error);
+    if (status == PCE_OK) {
+        merge(runs, place, copies, sources, merged);
+    }
+    return status;
+}
+
+/* The centre is the median, and the scale the upper quartile of the distances from it, so that runs
+ * far out in a tail sway neither. A belief is made unless all values are equal. */
+static pce_status begin(pce_learner *learner, distinct_runs *runs, pce_error *error) {
+    double *distances = PCE_NEW(&runs->arena, double, runs->count);
+    size_t *order = PCE_NEW(&runs->arena, size_t, runs->count);
+    if (runs->arena.failed) {
+        return pce_out_of_memory(error);
+    }
+    pce_rank(runs->count, runs->values, order);
+    learner->centre = runs->values[order[runs->count / 2]];
+    for (size_t m = 0; m < runs->count; m++) {
+        distances[m] = fabs(runs->values[m] - learner->centre);
+    }
+    pce_rank(runs->count, distances, order);
+    const double quartile = distances[order[runs->count / 4]], largest = distances[order[0]];
+    learner->scale = quartile > 0 ? fmax(quartile, 1e-12 * largest) : largest;
+    learner->learned = largest > 0 ? 0 : runs->count;
+    if (largest == 0) {
+        return PCE_OK;
+    }
+    const pce_status status =
+        pce_belief_create(learner->inputs, learner->max_order, &learner->belief, error);
+    if (status == PCE_OK) {
+        const double rounding = DBL_EPSILON * (16 + fabs(learner->centre) / learner->scale);
+        learner->belief->least_noise = rounding * rounding;
+    }
+    return status;
+}
+
+/* The number of runs in the stage after one of `learned`, on the way to `count`. */
+static size_t next_stage(size_t learned, size_t count, bool final) {
+    const size_t early = count * 7 / 10, late = count * 17 / 20;
+    if (learned == 0 && count >= MIN_CHECKED_RUNS && (final || count > FIRST_STAGE)) {
+        return pce_min_size(early, FIRST_STAGE);
+    }
+    if (count > 3 * PCE_FEW_RUNS) {
+        return learned < PCE_FEW_RUNS ? 2 * PCE_FEW_RUNS : count;
+    }
+    return final && count >= MIN_CHECKED_RUNS && learned < count * 4 / 5 ? late : count;
+}
+
+/* Several times the runs while they are few. Then as many as 1e10 flops on the Gram matrix allow.
+ */
+static size_t term_count(size_t stage, size_t count, size_t dimension) {
+    const double wanted = stage <= PCE_FEW_RUNS
+                              ? fmin(fmax(7 * (double)stage, 400), 4000)
+                              : fmin(fmax(sqrt(1.5e10 / (double)count), 500), 2000);
+    return (size_t)wanted + dimension;
+}
+
+/* Small problems can afford to converge further. */
+static size_t round_count(size_t stage, bool first, bool last) {
+    if (stage > PCE_FEW_RUNS) {
+        return 1;
+    }
+    const size_t rounds = first ? 4 : last ? 4 : 2;
+    return stage <= 40 ? 3 * rounds : stage <= 500 ? rounds : rounds / 2;
+}
+
+static pce_runs slice(const pce_learner *learner, const distinct_runs *runs, size_t first,
+                      size_t count) {
+    return (pce_runs){learner->inputs, count,
+                      runs->points + first * pce_inputs_count(learner->inputs),
+                      runs->values + first, runs->weights + first};
+}
+
+static pce_status predict_next(pce_learner *learner, const distinct_runs *runs, size_t stage,
+                               pce_error *error) {
+    const size_t count = pce_min_size(stage - learner->learned, MAX_PREDICTIONS);
+    const pce_runs unseen = slice(learner, runs, learner->learned, count);
+    double surprise = 0;
+    const pce_status status = pce_belief_surprise(learner->belief, &unseen, &surprise, error);
+    const double memory = pow((double)learner->learned / (double)stage, 4);
+    learner->surprise = memory * learner->surprise + surprise;
+    learner->predictions = memory * learner->predictions + (double)count;
+    /* A noise near 0 hardly moves, so each stage starts from one that the runs can judge. */
+    learner->belief->noise =
+        fmax(learner->belief->noise, 0.1 * (learner->belief->doubt + learner->belief->noise));
+    return status;
+}
+
+static pce_status learn(pce_learner *learner, distinct_runs *runs, bool final, pce_error *error) {
+    for (size_t m = 0; m < runs->count; m++) {
+        runs->values[m] = (runs->values[m] - learner->centre) / learner->scale;
+    }
+    pce_status status = PCE_OK;
+    while (status == PCE_OK && (learner->learned < runs->count || (final && !learner->polished))) {
+        const size_t stage = next_stage(learner->learned, runs->count, final);
+        const bool first = learner->learned == 0;
+        if (!first && stage > learner->learned) {
+            status = predict_next(learner, runs, stage, error);
+        }
+        learner->polished = final && stage == runs->count;
+        if (status == PCE_OK) {
+            const pce_runs known = slice(learner, runs, 0, stage);
+            const size_t terms = term_count(stage, runs->count, pce_inputs_count(learner->inputs));
+            status = pce_belief_learn(learner->belief, &known, terms,
+                                      round_count(stage, first, learner->polished),
+                                      learner->polished, error);
+        }
+        learner->learned = stage;
+    }
+    return status;
+}
+
+pce_status pce_learner_update(pce_learner *learner, const pce_runs *runs, bool final,
+                              pce_error *error) {
+    distinct_runs distinct = {0};
+    pce_status status = find_distinct(runs, &distinct, error);
+    learner->scatter = distinct.scatter;
+    if (status == PCE_OK && !learner->belief && distinct.count > 0) {
+        status = begin(learner, &distinct, error);
+    }
+    if (status == PCE_OK && learner->belief) {
+        /* Threads would change the order of BLAS's sums, and so the result. */
+        const int threads = omp_get_max_threads();
+        omp_set_num_threads(1);
+        status = learn(learner, &distinct, final, error);
+        omp_set_num_threads(threads);
+    }
+    if (status != PCE_OK) {
+        pce_learner_clear(learner);
+        *learner = (pce_learner){.inputs = learner->inputs,
+                                 .max_order = learner->max_order,
+                                 .noise_share = learner->noise_share};
+    }
+    pce_arena_free(&distinct.arena);
+    return status;
+}
+
+/* The posterior's own figure, scaled by how the predictions bore it out. Two predictions that were
+ * as good as claimed are counted in, to steady a short record. */
+static double error_estimate(const pce_learner *learner) {
+    if (learner->learned < MIN_CHECKED_RUNS) {
+        return NAN;
+    }
+    if (!learner->belief) {
+        return learner->scatter;
+    }
+    const double calibration = (learner->surprise + 2) / (learner->predictions + 2);
+    const pce_belief *belief = learner->belief;
+    const double variance =
+        belief->exact_variance > 0
+            ? belief->exact_variance
+            : calibration * (belief->doubt + learner->noise_share * belief->noise);
+    return fmax(learner->scale * sqrt(variance), learner->scatter);
+}
+
+static pce_status constant_expansion(const pce_learner *learner, pce_expansion **expansion,
+                                     pce_error *error) {
+    pce_basis *basis = NULL;
+    pce_status status = pce_basis_create(learner->inputs, 0, 1, &basis, error);
+    if (status == PCE_OK) {
+        status = pce_expansion_create(basis, &learner->centre, error_estimate(learner), expansion,
+                                      error);
+    }
+    pce_basis_free(basis);
+    return status;
+}
+
+pce_status pce_learner_expansion(const pce_learner *learner, pce_expansion **expansion,
+                                 pce_error *error) {
+    const pce_belief *belief = learner->belief;
+    if (learner->learned == 0) {
+        return pce_fail(error, PCE_INVALID, "there is no run with a value to fit");
+    }
+    if (!belief) {
+        return constant_expansion(learner, expansion, error);
+    }
+    const size_t count = pce_basis_size(belief->basis);
+    pce_arena arena = {0};
+    double *sizes = PCE_NEW(&arena, double, count);
+    double *coefficients = PCE_NEW(&arena, double, count);
+    size_t *order = PCE_NEW(&arena, size_t, count);
+    if (arena.failed) {
+        return pce_arena_fail(&arena, error);
+    }
+    for (size_t n = 0; n < count; n++) {
+        sizes[n] = fabs(belief->coefficients[n]);
+    }
+    pce_rank(count, sizes, order);
+    /* The smallest terms are dropped, until they would add 0.2% to the posterior's own variance. */
+    double dropped = 0;
+    const double allowance =
+        belief->exact_variance > 0 ? belief->exact_variance : 0.002 * belief->doubt;
+    for (size_t k = count; k-- > 0;) {
+        dropped += sizes[order[k]] * sizes[order[k]];
+        coefficients[order[k]] =
+            dropped > allowance ? learner->scale * belief->coefficients[order[k]] : 0;
+    }
+    coefficients[0] += learner->centre;
+    const pce_status status = isfinite(pce_norm(count, coefficients)) && isfinite(dropped)
+                                  ? pce_expansion_create(belief->basis, coefficients,
+                                                         error_estimate(learner), expansion, error)
+                                  : pce_fail(error, PCE_FAILED, "the adaptive fit is not finite");
+    pce_arena_free(&arena);
+    return status;
+}

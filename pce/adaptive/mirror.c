@@ -1,0 +1,88 @@
+/* Finding a reflection symmetry. If reflecting a set of inputs together leaves the output as it is,
+ * every term whose degrees in that set have an odd sum vanishes: half of all terms. */
+#include "pce/adaptive/prior.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The log of the likelihood ratio for a variance e⁶ times smaller. It is bounded below, so that a
+ * symmetry that is only approximate is found too. */
+static double gain_if_odd(double log_variance, pce_cavity cavity) {
+    const double wide = cavity.variance + exp(fmin(log_variance, 100));
+    const double narrow = cavity.variance + exp(fmin(log_variance, 100) - 6);
+    const double square = cavity.mean * cavity.mean;
+    return fmax((log(wide / narrow) + square / wide - square / narrow) / 2, -5);
+}
+
+/* Returns the sum of the odd terms' gains, and sets what moving each input in or out would add. */
+static double score(const pce_prior *prior, const double *gains, double *changes) {
+    const pce_term_set *terms = &prior->candidates.terms;
+    double total = 0;
+    memset(changes, 0, prior->decay.dimension * sizeof(double));
+    for (size_t n = 1; n < terms->count; n++) {
+        const pce_term *term = &terms->at[n];
+        const bool odd = pce_decay_is_odd(&prior->decay, term);
+        total += odd ? gains[n] : 0;
+        for (size_t k = 0; k < term->count; k++) {
+            if (term->factors[k].degree % 2) {
+                changes[term->factors[k].input] += odd ? -gains[n] : gains[n];
+            }
+        }
+    }
+    return total;
+}
+
+/* Moves the best input in or out while that pays, and returns the score. Each member costs 1, so
+ * that chance alone builds no set. */
+static double climb(pce_prior *prior, const double *gains, double *changes) {
+    bool *mirrored = prior->decay.mirrored;
+    const double cost = 0.5;
+    for (;;) {
+        double total = score(prior, gains, changes);
+        size_t best = 0;
+        for (size_t i = 0; i < prior->decay.dimension; i++) {
+            total -= mirrored[i] ? cost : 0;
+            changes[i] += mirrored[i] ? cost : -cost;
+            best = changes[i] > changes[best] ? i : best;
+        }
+        if (!(changes[best] > 1e-3)) {
+            return total;
+        }
+        mirrored[best] = !mirrored[best];
+    }
+}
+
+pce_status pce_prior_find_mirror(pce_prior *prior, const pce_cavity *cavities, pce_error *error) {
+    const pce_term_set *terms = &prior->candidates.terms;
+    pce_decay *decay = &prior->decay;
+    pce_arena arena = {0};
+    double *gains = PCE_NEW(&arena, double, terms->count);
+    double *changes = PCE_NEW(&arena, double, decay->dimension);
+    bool *kept = PCE_NEW(&arena, bool, decay->dimension);
+    if (arena.failed) {
+        return pce_arena_fail(&arena, error);
+    }
+    double *effect = pce_decay_odd_effect(decay);
+    for (size_t n = 1; n < terms->count; n++) {
+        const double log_variance = pce_decay_log_variance(decay, &terms->at[n]);
+        const bool odd = pce_decay_is_odd(decay, &terms->at[n]);
+        gains[n] = gain_if_odd(log_variance - (odd ? *effect : 0), cavities[n]);
+    }
+    /* Two starts: the set so far, and the inputs whose linear terms seem to vanish. */
+    const double kept_score = climb(prior, gains, changes);
+    memcpy(kept, decay->mirrored, decay->dimension * sizeof(bool));
+    for (size_t n = 1; n < terms->count; n++) {
+        if (terms->at[n].order == 1) {
+            decay->mirrored[terms->at[n].factors[0].input] = gains[n] > 0;
+        }
+    }
+    const double fresh_score = climb(prior, gains, changes);
+    if (fmax(kept_score, fresh_score) < 4) {
+        memset(decay->mirrored, 0, decay->dimension * sizeof(bool));
+        *effect = 0;
+    } else if (kept_score >= fresh_score) {
+        memcpy(decay->mirrored, kept, decay->dimension * sizeof(bool));
+    }
+    pce_arena_free(&arena);
+    return PCE_OK;
+}

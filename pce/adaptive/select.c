@@ -1,0 +1,165 @@
+/* Choosing the terms in play: a best-first search from the present ones, in steps of one or two
+ * degrees in one input. The double step crosses terms that vanish by symmetry. */
+#include "pce/adaptive/prior.h"
+
+#include <math.h>
+
+enum {
+    /* The n-th term is extended along the REACH/n most important inputs, and at least MIN_REACH. */
+    REACH = 6000,
+    MIN_REACH = 4,
+    /* In one input. Squares of unbounded polynomials overflow soon after. */
+    MAX_BOUNDED_DEGREE = 250,
+    MAX_UNBOUNDED_DEGREE = 100,
+};
+
+typedef struct {
+    double score;
+    size_t position; /* in `seen` */
+} entry;
+
+typedef struct {
+    const pce_decay *decay;
+    pce_term_set seen;
+    entry *heap;
+    size_t heap_size;
+    unsigned max_order, *max_degrees;
+} search;
+
+/* Odd terms are marked down by e⁵ at most, so that some stay in play and can refute a symmetry. */
+static double score_of(const pce_decay *decay, const pce_term *term) {
+    const double relief = fmax(0, -5 - *pce_decay_odd_effect(decay));
+    return pce_decay_log_variance(decay, term) + (pce_decay_is_odd(decay, term) ? relief : 0);
+}
+
+static unsigned beyond(unsigned found, unsigned limit) {
+    return (unsigned)pce_min_size((size_t)(2 * found + 8), limit);
+}
+
+/* The law of decay is trusted only a little way past the terms that the runs have found. */
+static void set_limits(search *state, const pce_candidates *old, const pce_inputs *inputs,
+                       unsigned max_order) {
+    for (size_t n = 0; n < old->terms.count; n++) {
+        const pce_term *term = &old->terms.at[n];
+        for (size_t k = 0; k < term->count && old->sites[n].found; k++) {
+            unsigned *highest = &state->max_degrees[term->factors[k].input];
+            *highest = (unsigned)pce_max_size(*highest, term->factors[k].degree);
+            state->max_order = (unsigned)pce_max_size(state->max_order, term->order);
+        }
+    }
+    state->max_order = beyond(state->max_order, max_order);
+    for (size_t i = 0; i < state->decay->dimension; i++) {
+        const bool bounded = pce_inputs_at(inputs, i)->family == PCE_JACOBI;
+        state->max_degrees[i] =
+            beyond(state->max_degrees[i], bounded ? MAX_BOUNDED_DEGREE : MAX_UNBOUNDED_DEGREE);
+    }
+}
+
+static bool within_limits(const search *state, const pce_term *term) {
+    for (size_t k = 0; k < term->count; k++) {
+        if (term->factors[k].degree > state->max_degrees[term->factors[k].input]) {
+            return false;
+        }
+    }
+    return term->order <= state->max_order;
+}
+
+static void offer(search *state, const pce_term *term, double bonus) {
+    if (!within_limits(state, term) || !pce_term_add(&state->seen, term)) {
+        return;
+    }
+    const entry added = {score_of(state->decay, term) + bonus, state->seen.count - 1};
+    size_t hole = state->heap_size++;
+    for (; hole > 0 && state->heap[(hole - 1) / 2].score < added.score; hole = (hole - 1) / 2) {
+        state->heap[hole] = state->heap[(hole - 1) / 2];
+    }
+    state->heap[hole] = added;
+}
+
+static const pce_term *take_best(search *state) {
+    const entry best = state->heap[0], last = state->heap[--state->heap_size];
+    size_t hole = 0;
+    for (size_t child = 1; child < state->heap_size; hole = child, child = 2 * child + 1) {
+        child +=
+            child + 1 < state->heap_size && state->heap[child + 1].score > state->heap[child].score;
+        if (state->heap[child].score <= last.score) {
+            break;
+        }
+        state->heap[hole] = state->heap[child];
+    }
+    state->heap[hole] = last;
+    return &state->seen.at[best.position];
+}
+
+static void extend(search *state, const pce_term *term, size_t input) {
+    const unsigned degree = pce_term_degree(term, input);
+    if (degree == 0 && term->count == PCE_MAX_FACTORS) {
+        return;
+    }
+    for (unsigned step = 1; step <= 2; step++) {
+        const pce_term child = pce_term_with(term, input, degree + step);
+        offer(state, &child, 0);
+    }
+}
+
+static size_t reach_of(size_t rank, size_t dimension) {
+    return pce_min_size(dimension, pce_max_size(MIN_REACH, REACH / (rank + 1)));
+}
+
+/* The constant and the linear terms are always in play. An input is as important as the larger of
+ * its first two terms. */
+static void seed(search *state, const pce_candidates *old, double *importance) {
+    const pce_term constant = {0};
+    offer(state, &constant, INFINITY);
+    for (size_t i = 0; i < state->decay->dimension; i++) {
+        const pce_term linear = pce_term_with(&constant, i, 1);
+        const pce_term quadratic = pce_term_with(&constant, i, 2);
+        importance[i] = fmax(score_of(state->decay, &linear), score_of(state->decay, &quadratic));
+        offer(state, &linear, 1e3);
+    }
+    for (size_t n = 0; n < old->terms.count; n++) {
+        offer(state, &old->terms.at[n], fmax(old->sites[n].offset, 0));
+    }
+}
+
+pce_status pce_prior_select(pce_prior *prior, const pce_inputs *inputs, size_t count,
+                            unsigned max_order, pce_error *error) {
+    const size_t dimension = prior->decay.dimension;
+    pce_candidates *old = &prior->candidates;
+    size_t capacity = 1 + dimension + old->terms.count;
+    for (size_t n = 0; n < count; n++) {
+        capacity += 2 * reach_of(n, dimension);
+    }
+    pce_arena arena = {0};
+    search state = {.decay = &prior->decay,
+                    .seen = pce_term_set_create(&arena, capacity),
+                    .heap = PCE_NEW(&arena, entry, capacity),
+                    .max_degrees = PCE_NEW(&arena, unsigned, dimension)};
+    double *importance = PCE_NEW(&arena, double, dimension);
+    size_t *ranking = PCE_NEW(&arena, size_t, dimension);
+    pce_candidates chosen = {0};
+    chosen.terms = pce_term_set_create(&chosen.arena, count);
+    chosen.sites = PCE_NEW(&chosen.arena, pce_site, count);
+    if (arena.failed || chosen.arena.failed) {
+        pce_arena_free(&chosen.arena);
+        return pce_arena_fail(&arena, error);
+    }
+    set_limits(&state, old, inputs, max_order);
+    seed(&state, old, importance);
+    pce_rank(dimension, importance, ranking);
+    for (size_t n = 0; n < count && state.heap_size > 0; n++) {
+        const pce_term *term = take_best(&state);
+        const size_t before = old->terms.count ? pce_term_find(&old->terms, term) : PCE_NO_TERM;
+        pce_term_add(&chosen.terms, term);
+        if (before != PCE_NO_TERM) {
+            chosen.sites[n] = old->sites[before];
+        }
+        for (size_t k = 0; k < reach_of(n, dimension); k++) {
+            extend(&state, term, ranking[k]);
+        }
+    }
+    pce_arena_free(&arena);
+    pce_arena_free(&old->arena);
+    *old = chosen;
+    return PCE_OK;
+}

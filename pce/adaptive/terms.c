@@ -1,0 +1,107 @@
+#include "pce/adaptive/terms.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+unsigned pce_term_degree(const pce_term *term, size_t input) {
+    for (size_t k = 0; k < term->count; k++) {
+        if (term->factors[k].input == input) {
+            return term->factors[k].degree;
+        }
+    }
+    return 0;
+}
+
+static void append(pce_term *term, pce_factor factor) {
+    if (factor.degree > 0) {
+        term->factors[term->count++] = factor;
+        term->order += factor.degree;
+    }
+}
+
+pce_term pce_term_with(const pce_term *term, size_t input, unsigned degree) {
+    pce_term changed = {0};
+    size_t k = 0;
+    for (; k < term->count && term->factors[k].input < input; k++) {
+        append(&changed, term->factors[k]);
+    }
+    append(&changed, (pce_factor){(uint16_t)input, (uint16_t)degree});
+    for (; k < term->count; k++) {
+        if (term->factors[k].input != input) {
+            append(&changed, term->factors[k]);
+        }
+    }
+    return changed;
+}
+
+pce_term_set pce_term_set_create(pce_arena *arena, size_t capacity) {
+    size_t slot_count = 2;
+    while (slot_count < 2 * capacity) {
+        slot_count *= 2;
+    }
+    return (pce_term_set){.capacity = capacity,
+                          .at = PCE_NEW(arena, pce_term, capacity),
+                          .slots = PCE_NEW(arena, uint32_t, slot_count),
+                          .slot_mask = slot_count - 1};
+}
+
+/* The slot that holds the term's position plus 1, or else the empty one where it belongs. */
+static uint32_t *slot_of(const pce_term_set *set, const pce_term *term) {
+    uint64_t hash = 0;
+    for (size_t k = 0; k < term->count; k++) {
+        const uint64_t factor = (uint64_t)term->factors[k].input << 16 | term->factors[k].degree;
+        hash = (hash ^ hash >> 29 ^ factor) * 0x9e3779b97f4a7c15;
+    }
+    size_t slot = hash >> 40 & set->slot_mask;
+    while (set->slots[slot] && memcmp(&set->at[set->slots[slot] - 1], term, sizeof *term) != 0) {
+        slot = (slot + 1) & set->slot_mask;
+    }
+    return &set->slots[slot];
+}
+
+size_t pce_term_find(const pce_term_set *set, const pce_term *term) {
+    const uint32_t entry = *slot_of(set, term);
+    return entry ? entry - 1 : PCE_NO_TERM;
+}
+
+bool pce_term_add(pce_term_set *set, const pce_term *term) {
+    uint32_t *slot = slot_of(set, term);
+    if (*slot || set->count == set->capacity) {
+        return false;
+    }
+    set->at[set->count++] = *term;
+    *slot = (uint32_t)set->count;
+    return true;
+}
+
+pce_status pce_term_basis(const pce_inputs *inputs, const pce_term_set *set, pce_basis **basis,
+                          pce_error *error) {
+    const size_t dimension = pce_inputs_count(inputs);
+    pce_arena arena = {0};
+    uint16_t *indices = PCE_NEW(&arena, uint16_t, set->count * dimension);
+    if (arena.failed) {
+        return pce_arena_fail(&arena, error);
+    }
+    for (size_t n = 0; n < set->count; n++) {
+        for (size_t k = 0; k < set->at[n].count; k++) {
+            const pce_factor factor = set->at[n].factors[k];
+            indices[n * dimension + factor.input] = factor.degree;
+        }
+    }
+    const pce_status status = pce_basis_from_indices(inputs, set->count, indices, basis, error);
+    pce_arena_free(&arena);
+    return status;
+}
+
+static int compare_keys(const void *left, const void *right, void *context) {
+    const double *keys = context;
+    const size_t a = *(const size_t *)left, b = *(const size_t *)right;
+    return keys[a] > keys[b] ? -1 : keys[a] < keys[b] ? 1 : (a > b) - (a < b);
+}
+
+void pce_rank(size_t count, const double *keys, size_t *order) {
+    for (size_t n = 0; n < count; n++) {
+        order[n] = n;
+    }
+    qsort_r(order, count, sizeof *order, compare_keys, (void *)keys);
+}

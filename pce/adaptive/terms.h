@@ -1,0 +1,44 @@
+/* Multi-indices in sparse form, and sets of them with look-up in constant time. */
+#ifndef PCE_ADAPTIVE_TERMS_H
+#define PCE_ADAPTIVE_TERMS_H
+
+#include "pce/core/memory.h"
+
+#include <pcebench/pce/basis.h>
+
+enum { PCE_MAX_FACTORS = 8 }; /* inputs that interact in one term */
+
+typedef struct {
+    uint16_t count, order;               /* of the factors, and their total degree |λ| */
+    pce_factor factors[PCE_MAX_FACTORS]; /* by input; zeros past `count` */
+} pce_term;
+
+unsigned pce_term_degree(const pce_term *term, size_t input);
+
+/* The term with another degree for one input. It must have room for the factor. */
+pce_term pce_term_with(const pce_term *term, size_t input, unsigned degree);
+
+typedef struct {
+    size_t count, capacity;
+    pce_term *at; /* in the order of their addition */
+    uint32_t *slots;
+    size_t slot_mask;
+} pce_term_set;
+
+#define PCE_NO_TERM SIZE_MAX
+
+pce_term_set pce_term_set_create(pce_arena *arena, size_t capacity);
+
+/* The term's position, or PCE_NO_TERM. */
+size_t pce_term_find(const pce_term_set *set, const pce_term *term);
+
+/* Returns false if the term is there already, or the set is full. */
+bool pce_term_add(pce_term_set *set, const pce_term *term);
+
+pce_status pce_term_basis(const pce_inputs *inputs, const pce_term_set *set, pce_basis **basis,
+                          pce_error *error);
+
+/* order [count] = the positions of `keys`, largest first, and equal ones by position. */
+void pce_rank(size_t count, const double *keys, size_t *order);
+
+#endif
