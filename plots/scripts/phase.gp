@@ -6,7 +6,7 @@ rows = (|methods| + columns - 1) / columns
 side = 230.0
 margin = columns == 1 ? 170 : 0
 width = 75 + columns * (side + 20) + 85 + 2 * margin
-height = 60 + rows * (side + 32) + 58
+height = 44 + rows * (side + 32) + 58
 eval canvas(width, height)
 
 stats $cells using 3:4 name "X" nooutput
@@ -31,14 +31,14 @@ set border 15 front
 set style fill solid 1 border
 unset grid
 unset key
-set multiplot title heading noenhanced
+set multiplot title heading."; the line marks 50%" noenhanced
 do for [i = 1:|methods|] {
     across = (i - 1) % columns
     down = (i - 1) / columns
     set lmargin at screen (margin + 75 + across * (side + 20)) / width
     set rmargin at screen (margin + 75 + across * (side + 20) + side) / width
-    set tmargin at screen 1 - (92 + down * (side + 32)) / height
-    set bmargin at screen 1 - (92 + down * (side + 32) + side) / height
+    set tmargin at screen 1 - (76 + down * (side + 32)) / height
+    set bmargin at screen 1 - (76 + down * (side + 32) + side) / height
     set title methods[i] offset 0, -0.7
     lowest = i + columns > |methods|
     set xlabel (!lowest ? "" : fractions ? "samples / terms, M/N" : "samples M")

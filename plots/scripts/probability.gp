@@ -5,12 +5,12 @@ eval canvas(780, 460)
 set title heading
 set xlabel axis
 set ylabel "probability of recovery"
-set yrange [-0.03:1.03]
 set key outside right top
 
 stats $cells using 1 nooutput
 margin = STATS_max > STATS_min ? 0.04 * (STATS_max - STATS_min) : 1
 set xrange [STATS_min - margin : STATS_max + margin]
+set yrange [-0.03:1.03]
 if (STATS_max == STATS_min) { set xtics 1 }
 
 wilson(p, side) = (p * trials + 1.92 + side * 1.96 * sqrt(trials * p * (1 - p) + 0.96)) / (trials + 3.84)
