@@ -52,6 +52,24 @@ bool file_has_content(const char *path) {
     return stat(path, &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_size > 0;
 }
 
+int file_drop_torn_row(const char *path) {
+    if (!file_has_content(path)) {
+        return 0;
+    }
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    if (!file) {
+        return -1;
+    }
+    const char *text = g_mapped_file_get_contents(file);
+    const size_t length = g_mapped_file_get_length(file);
+    const char *last_break = memrchr(text, '\n', strnlen(text, length));
+    const size_t whole = last_break ? (size_t)(last_break + 1 - text) : 0;
+    if (whole == length) {
+        return 0;
+    }
+    return truncate(path, (off_t)whole) == 0 ? 1 : -1;
+}
+
 pce_status output_open(const char *path, output_file *file, pce_error *error) {
     struct stat facts;
     const bool exists = stat(path, &facts) == 0;

@@ -21,6 +21,10 @@ pce_status file_read_text(const char *path, size_t limit, char **text, pce_error
 /* Whether `path` is a regular file with something in it. */
 bool file_has_content(const char *path);
 
+/* Cuts a table that grows by rows back to its last whole one: a full disk leaves half a row, and a
+ * power cut may leave zeros. Returns 1 if it cut something, 0 if not, and -1 with errno set. */
+int file_drop_torn_row(const char *path);
+
 /* A file being written. It takes its name at output_commit, and until then an earlier file of
  * that name is untouched. Declare it as g_auto(output_file) file = {0}. */
 typedef struct {

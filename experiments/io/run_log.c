@@ -19,19 +19,10 @@ static void remember(run_log *log, size_t order, const double *point, const doub
     g_array_append_val(log->runs, run);
 }
 
-/* A last row without its line break was being written when the disk filled or the power went. */
 static pce_status cut_torn_row(run_log *log, const char *path, pce_error *error) {
-    g_autofree char *text = NULL;
-    gsize length = 0;
-    if (!file_has_content(path) || !g_file_get_contents(path, &text, &length, NULL)) {
-        return PCE_OK;
-    }
-    const char *last_break = memrchr(text, '\n', length);
-    if (!last_break || last_break + 1 == text + length) {
-        return PCE_OK;
-    }
-    log->was_torn = true;
-    return truncate(path, last_break + 1 - text) == 0 ? PCE_OK : file_fail(error, "write", path);
+    const int torn = file_drop_torn_row(path);
+    log->was_torn = log->was_torn || torn > 0;
+    return torn < 0 ? file_fail(error, "write", path) : PCE_OK;
 }
 
 static pce_status read_runs(run_log *log, pce_error *error) {

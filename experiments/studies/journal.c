@@ -37,18 +37,6 @@ static pce_status append_text(journal *log, const char *text, size_t length, pce
     return log->failure == 0 ? PCE_OK : file_fail(error, "write", log->path);
 }
 
-/* The length of the whole rows, up to any hole of zeros that a power cut left. Negative if the file
- * cannot be read. */
-static off_t sound_length(int descriptor) {
-    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(descriptor, FALSE, NULL);
-    const char *text = file ? g_mapped_file_get_contents(file) : NULL;
-    if (!text) {
-        return file ? 0 : -1;
-    }
-    const char *last = memrchr(text, '\n', strnlen(text, g_mapped_file_get_length(file)));
-    return last ? last + 1 - text : 0;
-}
-
 pce_status journal_open(const char *path, const char *header,
                         pce_status (*replay)(void *context, table *source, pce_error *error),
                         void *context, journal **opened, pce_error *error) {
@@ -58,11 +46,10 @@ pce_status journal_open(const char *path, const char *header,
     log->header_length = (off_t)strlen(header);
     log->flushed_at = g_get_monotonic_time();
     log->descriptor = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    const off_t length = log->descriptor < 0 ? -1 : sound_length(log->descriptor);
-    if (length < 0 || ftruncate(log->descriptor, length) != 0) {
+    if (log->descriptor < 0 || file_drop_torn_row(path) < 0) {
         return file_fail(error, "write", path);
     }
-    if (length == 0) {
+    if (!file_has_content(path)) {
         return append_text(log, header, strlen(header), error);
     }
     g_autoptr(table) source = NULL;
