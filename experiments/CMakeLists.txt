@@ -25,9 +25,11 @@ pcebench_library(study SHARED
 pcebench_embed(study study_presets presets/*.ini)
 target_compile_definitions(study_objects PRIVATE $<$<BOOL:${mpi}>:HAVE_MPI>)
 
-file(GLOB program_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cli/*.c)
+file(GLOB program_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cli/*.c
+     reproduce/*.c)
 list(FILTER program_sources EXCLUDE REGEX "/main\\.c$")
 pcebench_library(program SOURCES ${program_sources} USES study ${parts})
+pcebench_embed(program report_styles reproduce/*.css)
 
 add_executable(pcebench cli/main.c)
 target_compile_options(pcebench PRIVATE ${PCEBENCH_WARNINGS})

@@ -26,3 +26,5 @@ foreach(source ${tests})
 endforeach()
 
 add_subdirectory(fuzz)
+
+add_subdirectory(${PROJECT_SOURCE_DIR}/examples examples)

@@ -1,0 +1,157 @@
+/* pcebench diagnose: how well each method's matrix suits sparse recovery. */
+#include "experiments/cli/diagnose.h"
+
+#include "experiments/cli/command.h"
+#include "experiments/cli/messages.h"
+#include "experiments/io/csv.h"
+#include "experiments/io/handles.h"
+
+#include <gsl/gsl_statistics_double.h>
+
+typedef struct {
+    const char *inputs, *methods;
+    int degree;
+    double hyperbolic;
+    const size_t *samples;
+    size_t samples_length, sparsity, trials;
+    uint64_t seed;
+} settings;
+
+static const option options[] = {
+    INPUTS_OPTION(settings),
+    {"degree", "P", "total degree of the basis", OPTION_DEGREE(settings, degree), .required = true},
+    {"hyperbolic", "Q", "keep the terms whose q-norm is at most P",
+     OPTION_REAL(settings, hyperbolic), .preset = "1"},
+    {"methods", "A,B", "each STRATEGY[/WEIGHTS] (default: the slides' strategies)",
+     OPTION_TEXT(settings, methods)},
+    {"samples", "M1,M2", "numbers of points", OPTION_COUNTS(settings, samples, samples_length),
+     .required = true, .least = 1, .most = STUDY_MAX_SAMPLES},
+    {"sparsity", "S", "the order s of the RIP constant", OPTION_COUNT(settings, sparsity),
+     .preset = "10", .least = 1, .most = PCE_DIAGNOSE_MAX_SPARSITY},
+    {"trials", "T", "designs over which to take medians", OPTION_COUNT(settings, trials),
+     .preset = "1", .least = 1, .most = 1e4},
+    SEED_OPTION(settings),
+    {0}};
+
+static pce_status diagnose_trial(const diagnose_settings *cell, const pce_strategy *strategy,
+                                 const pce_weighting *weighting, size_t trial,
+                                 pce_diagnostics *found, pce_error *error) {
+    g_autoptr(pce_rng) rng = pce_rng_create(cell->seed, cell->samples, trial);
+    if (!rng) {
+        return pce_fail(error, PCE_NO_MEMORY, "%s", pce_status_message(PCE_NO_MEMORY));
+    }
+    return pce_diagnose_design(strategy, weighting, cell->basis, rng, cell->samples, cell->sparsity,
+                               found, error);
+}
+
+pce_status diagnose_medians(const diagnose_settings *cell, const pce_strategy *strategy,
+                            const pce_weighting *weighting, pce_diagnostics *medians,
+                            pce_error *error) {
+    const size_t trials = cell->trials;
+    g_autofree pce_diagnostics *found = g_new0(pce_diagnostics, trials);
+    g_autofree pce_error *errors = g_new0(pce_error, trials);
+    /* Inside a parallel region BLAS keeps to one thread, so the thread count changes no digit. */
+#pragma omp parallel for schedule(dynamic)
+    for (size_t trial = 0; trial < trials; trial++) {
+        diagnose_trial(cell, strategy, weighting, trial, &found[trial], &errors[trial]);
+    }
+    g_autofree double *values = g_new(double, 4 * trials);
+    for (size_t trial = 0; trial < trials; trial++) {
+        if (errors[trial].status != PCE_OK) {
+            return pce_fail(error, errors[trial].status, "%s", errors[trial].message);
+        }
+        values[4 * trial] = found[trial].coherence;
+        values[4 * trial + 1] = found[trial].bound;
+        values[4 * trial + 2] = found[trial].rip;
+        values[4 * trial + 3] = found[trial].gram_condition;
+    }
+    *medians = (pce_diagnostics){.coherence = gsl_stats_median(values, 4, trials),
+                                 .bound = gsl_stats_median(values + 1, 4, trials),
+                                 .rip = gsl_stats_median(values + 2, 4, trials),
+                                 .rip_exact = found[0].rip_exact,
+                                 .gram_condition = gsl_stats_median(values + 3, 4, trials)};
+    return PCE_OK;
+}
+
+static void write_row(FILE *out, const char *method, const diagnose_settings *cell,
+                      const pce_diagnostics *found) {
+    const size_t terms = pce_basis_size(cell->basis);
+    csv_writer csv = {.stream = out};
+    csv_text(&csv, method);
+    csv_count(&csv, cell->samples);
+    csv_count(&csv, terms);
+    csv_number(&csv, found->coherence);
+    csv_number(&csv, found->bound);
+    csv_count(&csv, cell->sparsity);
+    csv_number(&csv, found->rip);
+    csv_text(&csv, found->rip_exact ? "exact" : "lower_bound");
+    csv_number(&csv, found->gram_condition);
+    csv_text(&csv, cell->samples < terms ? "rows" : "columns");
+    csv_end_row(&csv);
+}
+
+static pce_status write_table(const settings *given, const study_methods *methods,
+                              const pce_basis *basis, FILE *out, pce_error *error) {
+    const size_t total = methods->count * given->samples_length;
+    g_autofree diagnose_settings *cells = g_new(diagnose_settings, total);
+    g_autofree pce_diagnostics *found = g_new0(pce_diagnostics, total);
+    progress meter = {.label = "matrices"};
+    progress_update(&meter, 0, total);
+    for (size_t k = 0; k < total; k++) {
+        const study_method *method = &methods->at[k / given->samples_length];
+        cells[k] = (diagnose_settings){basis, given->samples[k % given->samples_length],
+                                       MIN(given->sparsity, pce_basis_size(basis)), given->trials,
+                                       given->seed};
+        if (diagnose_medians(&cells[k], method->strategy, method->weighting, &found[k], error) !=
+            PCE_OK) {
+            return pce_error_prefix(error, "%s", method->name);
+        }
+        progress_update(&meter, k + 1, total);
+    }
+    fputs("method,samples,terms,coherence,bound_k,sparsity,rip,rip_kind,gram_condition,gram_of\n",
+          out);
+    for (size_t k = 0; k < total; k++) {
+        write_row(out, methods->at[k / given->samples_length].name, &cells[k], &found[k]);
+    }
+    return PCE_OK;
+}
+
+static pce_status run(const invocation *call, pce_error *error) {
+    const settings *given = call->settings;
+    g_autoptr(pce_inputs) inputs = NULL;
+    if (pce_inputs_parse(given->inputs, &inputs, error) != PCE_OK) {
+        return pce_error_prefix(error, "--inputs");
+    }
+    if (given->degree == PCE_ANY_DEGREE) {
+        return pce_fail(error, PCE_INVALID, "--degree must be a number here");
+    }
+    study_methods methods;
+    if (study_methods_parse(given->methods, false, inputs, NULL, &methods, error) != PCE_OK) {
+        return pce_error_prefix(error, "--methods");
+    }
+    for (size_t k = 0; k < methods.count; k++) {
+        if (!methods.at[k].strategy) {
+            return pce_fail(error, PCE_INVALID, "--methods: %s has no fixed design to diagnose",
+                            methods.at[k].name);
+        }
+    }
+    g_autoptr(pce_basis) basis = NULL;
+    const pce_status status =
+        pce_basis_create(inputs, (unsigned)given->degree, given->hyperbolic, &basis, error);
+    return status == PCE_OK ? write_table(given, &methods, basis, call->out, error) : status;
+}
+
+const command diagnose_command = {
+    .name = "diagnose",
+    .summary = "measure the coherence, RIP constant and conditioning of designs",
+    .description =
+        "For the weighted matrix A of each method: the mutual coherence; its largest\n"
+        "entry K; the RIP constant of A/sqrt(M), exact where every set of S columns can\n"
+        "be tried and otherwise a lower bound; and the condition number of the Gram\n"
+        "matrix of its columns, or of its rows where there are fewer points than terms.",
+    .example = "diagnose --inputs 'normal*2' --degree 10 --methods mc,csa --samples 50,300",
+    .options = options,
+    .settings_size = sizeof(settings),
+    .prints_result = true,
+    .run = run,
+};

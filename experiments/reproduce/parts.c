@@ -1,0 +1,80 @@
+/* Every part of `pcebench reproduce`, with the claim that it tests. */
+#include "experiments/reproduce/parts.h"
+
+#define LOW_QUICK "--samples 50,150,300 --trials 5"
+#define HIGH_QUICK "--samples 100,300 --trials 5"
+
+#define RECOVERY(preset, title)                                                                    \
+    {                                                                                              \
+        preset, "Recovery: " title,                                                                \
+            "CSA recovers sparse coefficients more often than Monte Carlo sampling does.",         \
+            show_recovery, "recovery --preset " preset, "--grid 5 --trials 6"                      \
+    }
+
+#define PDE(preset, title, quick_words)                                                            \
+    {                                                                                              \
+        preset, "The PDE: " title,                                                                 \
+            "For the same number of PDE solves, CSA is more accurate than Monte Carlo sampling.",  \
+            show_convergence, "convergence --preset " preset, quick_words                          \
+    }
+
+static const part parts[] = {
+    {"points", "Where each strategy puts its points",
+     "For normal inputs, asymptotic sampling fills a ball evenly, while equilibrium sampling "
+     "gathers towards its centre.",
+     .run = show_points},
+    {"polynomials", "Weighted polynomials",
+     "The Christoffel weight tames the polynomials where they are largest.",
+     .run = show_polynomials},
+    {"bounds", "The bound K against the degree",
+     "Weighted Jacobi polynomials have a bound that does not grow with the degree (Nevai), and "
+     "similar bounds hold for unbounded inputs.",
+     .run = show_bounds},
+    {"isometry", "Coherence and restricted isometry",
+     "Sparse recovery needs a small mutual coherence, bound K and RIP constant, and CSA lowers "
+     "them.",
+     .run = show_isometry},
+    {"conditioning", "The condition number at M = N log N",
+     "Sampling the equilibrium measure keeps the condition number stable with only N log N points.",
+     .run = show_conditioning},
+    {"regression", "Least squares",
+     "With about N log N points, regression on equilibrium samples is more accurate than on Monte "
+     "Carlo samples.",
+     show_convergence,
+     "convergence --inputs 'normal*2' --degree 10 --samples 80,140,277,550,1100 "
+     "--methods mc+ls,csa+ls,csa-slides+ls,induced+ls",
+     "--trials 8"},
+    {"lebesgue", "The Lebesgue constant",
+     "Interpolation has a good Lebesgue constant only if its nodes follow the equilibrium measure.",
+     .run = show_lebesgue},
+    {"theorem", "The main theorem",
+     "Under CSA, ‖α − α*‖₂ ≤ C₁ σ_s(α)₁/√s + C₂ ε: the error falls with the noise and with the "
+     "coefficients' tail.",
+     show_theorem, "recovery --preset theorem", "--trials 60"},
+    RECOVERY("recovery-low-uniform", "2 uniform inputs"),
+    RECOVERY("recovery-low-normal", "2 normal inputs"),
+    RECOVERY("recovery-low-exponential", "2 exponential inputs"),
+    RECOVERY("recovery-high-uniform", "30 uniform inputs"),
+    RECOVERY("recovery-high-normal", "30 normal inputs"),
+    RECOVERY("recovery-high-exponential", "30 exponential inputs"),
+    {"field", "The PDE's random field", .run = show_field},
+    PDE("low-uniform", "2 uniform inputs", LOW_QUICK),
+    PDE("low-beta", "2 Beta inputs", LOW_QUICK),
+    PDE("low-normal", "2 normal inputs", LOW_QUICK),
+    PDE("low-exponential", "2 exponential inputs", LOW_QUICK),
+    PDE("high-uniform", "20 uniform inputs", HIGH_QUICK),
+    PDE("high-beta", "20 Beta inputs", HIGH_QUICK),
+    PDE("high-normal", "20 normal inputs", HIGH_QUICK),
+    PDE("high-exponential", "20 exponential inputs", HIGH_QUICK),
+    {"crossed", "Points and weights, told apart",
+     "Equilibrium points with Christoffel weights are more accurate than Monte Carlo sampling. "
+     "Here each is also tried without the other, beside the remaining strategies.",
+     show_convergence,
+     "convergence --preset low-normal "
+     "--methods mc,mc/christoffel,csa,csa/none,coherence,induced,lhs,sobol",
+     LOW_QUICK},
+};
+
+const part *part_at(size_t index) {
+    return index < G_N_ELEMENTS(parts) ? &parts[index] : NULL;
+}

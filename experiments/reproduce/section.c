@@ -1,0 +1,89 @@
+#include "experiments/reproduce/section.h"
+
+#include "experiments/cli/command.h"
+
+section *section_new(const part *of, const char *parent_folder, bool quick, uint64_t seed) {
+    section *found = g_new(section, 1);
+    *found = (section){
+        .of = of,
+        .quick = quick,
+        .seed = seed,
+        .folder = g_build_filename(parent_folder, of->name, NULL),
+        .command = g_string_new(NULL),
+        .settings = g_string_new(NULL),
+        .rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+        .finding = g_string_new(NULL),
+        .losses = g_string_new(NULL),
+    };
+    return found;
+}
+
+void section_free(section *found) {
+    g_free(found->folder);
+    g_string_free(found->command, TRUE);
+    g_string_free(found->settings, TRUE);
+    g_ptr_array_unref(found->rows);
+    g_string_free(found->finding, TRUE);
+    g_string_free(found->losses, TRUE);
+    g_free(found);
+}
+
+void section_row(section *found, const char *format, ...) {
+    GPtrArray *row = g_ptr_array_new_with_free_func(g_free);
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(row, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+    g_ptr_array_add(found->rows, row);
+}
+
+void section_cell(section *found, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(found->rows->pdata[found->rows->len - 1], g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+void section_loss(section *found, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *sentence = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    add_sentence(found->finding, "%s", sentence);
+    add_sentence(found->losses, "%s", sentence);
+}
+
+pce_status section_run_command(const section *found, pce_error *error) {
+    g_autofree char *stand_in = g_strconcat("DIR/", found->of->name, NULL);
+    g_auto(GStrv) words = NULL;
+    g_shell_parse_argv(found->command->str, NULL, &words, NULL);
+    for (char **word = words; *word; word++) {
+        if (g_str_has_prefix(*word, stand_in)) {
+            g_autofree char *written = *word;
+            *word = g_strconcat(found->folder, written + strlen(stand_in), NULL);
+        }
+    }
+    size_t index = 0;
+    while (!g_str_equal(command_at(index)->name, words[0])) {
+        index++;
+    }
+    return command_run(command_at(index), (const char *const *)words + 1, error);
+}
+
+void add_sentence(GString *text, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(g_string_append(text, text->len > 0 ? " " : ""), format, arguments);
+    va_end(arguments);
+}
+
+void add_item(GString *list, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(g_string_append(list, list->len > 0 ? ", " : ""), format, arguments);
+    va_end(arguments);
+}
+
+verdict verdict_of(size_t holding, size_t cases) {
+    return holding == 0 ? VERDICT_FAILS : holding == cases ? VERDICT_HOLDS : VERDICT_MIXED;
+}

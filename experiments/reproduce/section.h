@@ -1,0 +1,61 @@
+/* One part of `pcebench reproduce`: what it tests, how it runs, and what it found. */
+#ifndef EXPERIMENTS_REPRODUCE_SECTION_H
+#define EXPERIMENTS_REPRODUCE_SECTION_H
+
+#include <glib.h>
+#include <pcebench/pce/status.h>
+
+typedef enum { VERDICT_NONE, VERDICT_HOLDS, VERDICT_MIXED, VERDICT_FAILS } verdict;
+
+typedef struct section section;
+
+typedef struct {
+    const char *name; /* of its folder, and for --only */
+    const char *title;
+    const char *claim;
+    /* Works in the section's folder, and fills in the section. */
+    pce_status (*run)(section *found, pce_error *error);
+    /* For a part that is another command: its words, and those that --quick adds. */
+    const char *words, *quick_words;
+} part;
+
+/* All text is plain, in whole sentences. */
+struct section {
+    const part *of;
+    bool quick;
+    uint64_t seed;
+    char *folder;
+
+    GString *command; /* what follows "pcebench " to make this part alone */
+    GString *settings;
+    const char *figure; /* the stem of its files in the folder, or NULL */
+    const char *caption;
+    GPtrArray *rows; /* of the table, the header first; each holds its cells' texts */
+    GString *finding;
+    GString *losses; /* where CSA loses; often empty */
+    verdict verdict;
+};
+
+section *section_new(const part *of, const char *parent_folder, bool quick, uint64_t seed);
+void section_free(section *found);
+
+/* Starts a row of the table with its first cell, or adds a cell to the last row. */
+void section_row(section *found, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void section_cell(section *found, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Adds a sentence to the finding, and to the losses. */
+void section_loss(section *found, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Runs the section's command, with the real folder in place of DIR/NAME. */
+pce_status section_run_command(const section *found, pce_error *error);
+
+/* Adds a sentence to a text, after a space unless it is the first. */
+void add_sentence(GString *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Adds an item to a list, after a comma unless it is the first. */
+void add_item(GString *list, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* The claim holds if all of its cases do, and fails if none does. */
+verdict verdict_of(size_t holding, size_t cases);
+
+#endif

@@ -1,0 +1,306 @@
+/* The parts that are other commands. Each runs its command, and reads the results back. */
+#include "experiments/io/columns.h"
+#include "experiments/reproduce/parts.h"
+#include "experiments/studies/results.h"
+
+#include <gsl/gsl_fit.h>
+#include <gsl/gsl_statistics_double.h>
+#include <inttypes.h>
+#include <math.h>
+
+/* What counts as a clear difference. */
+static const double least_ratio = 1.5;      /* of median errors */
+static const double rounding_level = 1e-12; /* errors under it are all equal */
+static const double standard_errors = 3;    /* between recovery rates */
+
+static pce_status run_study(section *found, study_results **results, pce_error *error) {
+    g_string_printf(found->command, "%s%s%s --seed %" PRIu64 " --out DIR/%s", found->of->words,
+                    found->quick ? " " : "", found->quick ? found->of->quick_words : "",
+                    found->seed, found->of->name);
+    pce_status status = section_run_command(found, error);
+    if (status == PCE_OK) {
+        status = study_load(found->folder, results, error);
+    }
+    return status;
+}
+
+/* The cells of one method lie together. */
+static size_t cells_per_method(const study_results *results) {
+    size_t count = 1;
+    while (count < results->cell_count &&
+           g_str_equal(results->cells[count].method, results->cells[0].method)) {
+        count++;
+    }
+    return count;
+}
+
+static bool is_csa(const study_cell *method) {
+    return g_str_has_prefix(method->method, "csa");
+}
+
+static void describe_study(section *found, const study_results *results) {
+    const study_settings *settings = &results->settings;
+    add_sentence(found->settings, "Inputs %s, total degree %d, %zu trials in each cell.",
+                 settings->inputs, settings->degree, settings->trials);
+    size_t failed = 0;
+    for (size_t k = 0; k < results->cell_count; k++) {
+        failed += results->cells[k].failed;
+    }
+    add_sentence(found->finding, "%zu of %zu trials failed.", failed,
+                 results->cell_count * settings->trials);
+}
+
+/* Compares two methods, given their first cells, and says so in the section. */
+typedef verdict comparison(section *found, const study_cell *method, const study_cell *rival,
+                           size_t count, size_t trials);
+
+/* Monte Carlo comes first in every study. The first form of CSA meets every other method, and the
+ * slides' printed recipe meets Monte Carlo. The verdict is on the first of those meetings. */
+static void compare_csa(section *found, const study_results *results, comparison *compare) {
+    const size_t count = cells_per_method(results);
+    const size_t trials = results->settings.trials;
+    const study_cell *end = results->cells + results->cell_count;
+    const study_cell *csa = results->cells;
+    while (csa + count < end && !is_csa(csa)) {
+        csa += count;
+    }
+    found->verdict = compare(found, csa, results->cells, count, trials);
+    for (const study_cell *other = results->cells + count; other < end; other += count) {
+        if (g_str_has_prefix(other->method, "csa-slides")) {
+            compare(found, other, results->cells, count, trials);
+        } else if (other != csa) {
+            compare(found, csa, other, count, trials);
+        }
+    }
+}
+
+static bool clearly_below(const study_cell *cell, const study_cell *other) {
+    return cell->q75 < other->q25 &&
+           least_ratio * fmax(cell->median, rounding_level) < other->median;
+}
+
+static verdict compare_errors(section *found, const study_cell *method, const study_cell *rival,
+                              size_t count, size_t trials) {
+    (void)trials;
+    g_autoptr(GString) wins = g_string_new(NULL);
+    g_autoptr(GString) losses = g_string_new(NULL);
+    double best = 1;
+    double worst = 1;
+    for (size_t k = 0; k < count; k++) {
+        if (clearly_below(&method[k], &rival[k])) {
+            add_item(wins, "%zu", method[k].samples);
+            best = fmax(best, rival[k].median / method[k].median);
+        } else if (clearly_below(&rival[k], &method[k])) {
+            add_item(losses, "%zu", method[k].samples);
+            worst = fmax(worst, method[k].median / rival[k].median);
+        }
+    }
+    if (wins->len > 0) {
+        add_sentence(found->finding, "%s beats %s at M = %s, by a factor of up to %.2g.",
+                     method->method, rival->method, wins->str, best);
+    }
+    if (losses->len > 0) {
+        section_loss(found, "%s loses to %s at M = %s, by a factor of up to %.2g.", method->method,
+                     rival->method, losses->str, worst);
+    }
+    if (wins->len + losses->len == 0) {
+        add_sentence(found->finding, "%s and %s do not clearly differ.", method->method,
+                     rival->method);
+    }
+    return verdict_of(wins->len > 0, (size_t)(wins->len > 0) + (losses->len > 0));
+}
+
+pce_status show_field(section *found, pce_error *error) {
+    enum { MODES = 20 };
+    g_string_printf(found->command,
+                    "kl --dim %d --seed %" PRIu64
+                    " --figures DIR/field --out DIR/field/eigenvalues.csv --force",
+                    MODES, found->seed);
+    g_autofree char *path = g_build_filename(found->folder, "eigenvalues.csv", NULL);
+    g_autoptr(table) source = NULL;
+    g_autofree double *values = NULL; /* rows of k and λ_k */
+    size_t rows = 0;
+    size_t columns = 0;
+    if (section_run_command(found, error) != PCE_OK || table_open(path, &source, error) != PCE_OK ||
+        table_read_matrix(source, &rows, &columns, &values, error) != PCE_OK) {
+        return error->status;
+    }
+    double sum = 0; /* all of the eigenvalues add up to 1 */
+    for (size_t k = 0; k < rows; k++) {
+        sum += values[k * columns + 1];
+        if (k == 1 || k + 1 == rows) {
+            add_sentence(found->finding,
+                         "The first %zu modes hold %.5g%% of the variance of log a.", k + 1,
+                         100 * sum);
+        }
+    }
+    add_sentence(found->settings,
+                 "The Gaussian covariance is the slides'. The values in the figure's title are the "
+                 "project's.");
+    found->figure = "kl";
+    return PCE_OK;
+}
+
+pce_status show_convergence(section *found, pce_error *error) {
+    g_autoptr(study_results) results = NULL;
+    const pce_status status = run_study(found, &results, error);
+    if (status != PCE_OK) {
+        return status;
+    }
+    const size_t count = cells_per_method(results);
+    section_row(found, "M");
+    for (size_t k = 0; k < count; k++) {
+        section_cell(found, "%zu", results->cells[k].samples);
+    }
+    for (size_t k = 0; k < results->cell_count; k++) {
+        if (k % count == 0) {
+            section_row(found, "%s", results->cells[k].method);
+        }
+        section_cell(found, "%.1e", results->cells[k].median);
+    }
+    compare_csa(found, results, compare_errors);
+    describe_study(found, results);
+    const study_settings *settings = &results->settings;
+    add_sentence(
+        found->settings,
+        "The field has mean %g, σ = %g and correlation length %g. The PDE and the %zu test "
+        "samples are the slides'; the other values, and choosing ε by cross-validation, are "
+        "the project's. One method beats another where their quartile bands are apart and "
+        "their medians differ by a factor of %g, errors under %g being equal.",
+        settings->mean, settings->sigma, settings->length, settings->test_samples, least_ratio,
+        rounding_level);
+    found->caption = "The median RMS error.";
+    found->figure = "convergence";
+    return PCE_OK;
+}
+
+/* The share of all trials of a method that recovered, with its binomial variance. */
+static double recovery_rate(const study_cell *method, size_t count, size_t trials,
+                            double *variance) {
+    double rate = 0;
+    *variance = 0;
+    for (size_t k = 0; k < count; k++) {
+        const double p = method[k].probability;
+        rate += p / (double)count;
+        *variance += p * (1 - p) / (double)(MAX(trials - 1, 1) * count * count);
+    }
+    return rate;
+}
+
+static verdict compare_rates(section *found, const study_cell *method, const study_cell *rival,
+                             size_t count, size_t trials) {
+    double variances[2];
+    const double own = 100 * recovery_rate(method, count, trials, &variances[0]);
+    const double other = 100 * recovery_rate(rival, count, trials, &variances[1]);
+    const double margin = 100 * standard_errors * sqrt(variances[0] + variances[1]);
+    if (own > other + margin) {
+        add_sentence(found->finding, "%s beats %s, recovering %.1f%% against %.1f%%.",
+                     method->method, rival->method, own, other);
+        return VERDICT_HOLDS;
+    }
+    if (own < other - margin) {
+        section_loss(found, "%s loses to %s, recovering %.1f%% against %.1f%%.", method->method,
+                     rival->method, own, other);
+    } else {
+        add_sentence(found->finding, "%s and %s do not clearly differ (%.1f%% and %.1f%%).",
+                     method->method, rival->method, own, other);
+    }
+    return VERDICT_FAILS;
+}
+
+pce_status show_recovery(section *found, pce_error *error) {
+    g_autoptr(study_results) results = NULL;
+    const pce_status status = run_study(found, &results, error);
+    if (status != PCE_OK) {
+        return status;
+    }
+    const size_t count = cells_per_method(results);
+    section_row(found, "method");
+    section_cell(found, "recovered");
+    section_cell(found, "standard error");
+    for (size_t k = 0; k < results->cell_count; k += count) {
+        double variance = 0;
+        const double rate =
+            recovery_rate(&results->cells[k], count, results->settings.trials, &variance);
+        section_row(found, "%s", results->cells[k].method);
+        section_cell(found, "%.1f%%", 100 * rate);
+        section_cell(found, "%.1f%%", 100 * sqrt(variance));
+    }
+    compare_csa(found, results, compare_rates);
+    describe_study(found, results);
+    add_sentence(
+        found->settings,
+        "Normal coefficients at random places, basis pursuit and the 1%% criterion are the "
+        "slides'; the dimension, the degree and the grid of %zu cells are the project's. "
+        "One method beats another by at least %g standard errors.",
+        count, standard_errors);
+    found->caption = "The share of all trials, over the whole diagram, that were recovered.";
+    found->figure = "recovery";
+    return PCE_OK;
+}
+
+/* Adds a method's row: its errors against the theorem's ε + σ_s(α)₁/√s, over all of its trials.
+ * Returns whether they fall in proportion. */
+static bool measure_theorem(section *found, const study_cell *method, size_t count, size_t trials) {
+    const size_t total = count * trials;
+    g_autofree double *bounds = g_new(double, total);
+    g_autofree double *errors = g_new(double, total);
+    g_autofree double *ratios = g_new(double, total);
+    for (size_t k = 0; k < total; k++) {
+        const study_trial *trial = &method[k / trials].trials[k % trials];
+        const double error = trial->status == STUDY_OK ? trial->error : INFINITY;
+        ratios[k] = error / (trial->noise + trial->tail);
+        bounds[k] = log(trial->noise + trial->tail);
+        errors[k] = log(error);
+    }
+    double offset = 0;
+    double power = 0;
+    double unused = 0;
+    gsl_fit_linear(bounds, 1, errors, 1, total, &offset, &power, &unused, &unused, &unused,
+                   &unused);
+    const double largest = gsl_stats_max(ratios, 1, total);
+    section_row(found, "%s", method->method);
+    section_cell(found, "%.2f", power);
+    section_cell(found, "%.2g", gsl_stats_median(ratios, 1, total));
+    section_cell(found, "%.2g", largest);
+    add_sentence(
+        found->finding,
+        "Under %s the error follows the power %.2f of ε + σ_s/√s, and is at most %.2g times "
+        "that sum.",
+        method->method, power, largest);
+    return fabs(power - 1) < 0.2;
+}
+
+pce_status show_theorem(section *found, pce_error *error) {
+    g_autoptr(study_results) results = NULL;
+    const pce_status status = run_study(found, &results, error);
+    if (status != PCE_OK) {
+        return status;
+    }
+    section_row(found, "method");
+    section_cell(found, "power");
+    section_cell(found, "median ratio");
+    section_cell(found, "largest ratio");
+    const study_settings *settings = &results->settings;
+    const size_t count = cells_per_method(results);
+    size_t holding = 0;
+    size_t cases = 0;
+    for (size_t k = 0; k < results->cell_count; k += count) {
+        const bool holds = measure_theorem(found, &results->cells[k], count, settings->trials);
+        holding += is_csa(&results->cells[k]) && holds;
+        cases += is_csa(&results->cells[k]);
+    }
+    describe_study(found, results);
+    add_sentence(
+        found->settings,
+        "M = %zu and s = %zu. The noise starts from %g and the coefficients' tail from %g, "
+        "and each trial scales them down by up to %g decades; ε is the weighted noise's "
+        "norm. All of these are the project's choices. The theorem counts as holding where "
+        "the power is within 0.2 of 1.",
+        results->cells[0].samples, results->cells[0].sparsity, settings->noise, settings->tail,
+        settings->spread);
+    found->caption = "‖α − α*‖₂ against ε + σ_s(α)₁/√s: the fitted power, and their ratio.";
+    found->verdict = verdict_of(holding, cases);
+    found->figure = "theorem";
+    return PCE_OK;
+}
