@@ -7,6 +7,7 @@ extern const command compare_command;
 extern const command sample_command;
 extern const command fit_command;
 extern const command predict_command;
+extern const command adapt_command;
 extern const command solve_command;
 extern const command diagnose_command;
 extern const command model_command;
@@ -16,8 +17,9 @@ extern const command list_command;
 const command *command_at(size_t index) {
     static const command *const commands[] = {
         &convergence_command, &recovery_command, &reproduce_command, &compare_command,
-        &sample_command,      &fit_command,      &predict_command,   &solve_command,
-        &diagnose_command,    &model_command,    &kl_command,        &list_command,
+        &sample_command,      &fit_command,      &predict_command,   &adapt_command,
+        &solve_command,       &diagnose_command, &model_command,     &kl_command,
+        &list_command,
     };
     return index < G_N_ELEMENTS(commands) ? commands[index] : NULL;
 }

@@ -89,7 +89,7 @@ static void print_error(FILE *stream, const fitted_output *output, double relati
     fprintf(stream, "  %-20s", "RMS error");
     if (isnan(estimate)) {
         fputs(output->error_not_asked_for ? "not estimated; --cross-validate does it\n"
-                                          : "unavailable: no run can be spared for leave-one-out\n",
+                                          : "unavailable: too few runs to leave one out\n",
               stream);
         return;
     }

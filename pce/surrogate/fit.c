@@ -46,9 +46,16 @@ static pce_status fit_at_degree(const pce_runs *runs, const pce_fit_settings *se
     return status;
 }
 
+/* Infinite where no degree is given. */
+static double term_count(const pce_runs *runs, int degree) {
+    return degree == PCE_ANY_DEGREE
+               ? INFINITY
+               : pce_total_degree_size(pce_inputs_count(runs->inputs), (unsigned)degree);
+}
+
 /* Past 30 terms a run the data cannot pick out the right ones, and past 2e7 entries it is slow. */
 static bool is_worth_trying(const pce_runs *runs, int degree) {
-    const double terms = pce_total_degree_size(pce_inputs_count(runs->inputs), (unsigned)degree);
+    const double terms = term_count(runs, degree);
     const double count = (double)runs->count;
     return degree <= 1 || (degree <= 60 && terms <= 30 * count && terms * count <= 2e7);
 }
@@ -119,26 +126,52 @@ static pce_status check_runs(const pce_runs *runs, pce_error *error) {
     return any_weight ? PCE_OK : pce_fail(error, PCE_INVALID, "no run has a weight above 0");
 }
 
-/* Fills in the defaults, and checks the settings and the runs. */
-static pce_status prepare(const pce_runs *runs, const pce_fit_settings *given,
-                          pce_fit_settings *settings, pce_error *error) {
-    *settings = given ? *given : (pce_fit_settings)PCE_FIT_DEFAULTS;
-    const bool fixed_epsilon = settings->epsilon != PCE_CROSS_VALIDATE;
-    if (!settings->solver) {
-        settings->solver = pce_solver_find(fixed_epsilon ? "bpdn" : "adaptive");
+/* A handful of runs cannot teach `adaptive` its prior, but may determine the terms asked for. */
+static const pce_solver *default_solver(const pce_runs *merged, const pce_fit_settings *settings) {
+    if (settings->epsilon != PCE_CROSS_VALIDATE) {
+        return pce_solver_find("bpdn");
     }
-    if (!settings->solver) {
-        return pce_fail(error, PCE_INVALID, "no solver was chosen");
-    }
-    if (fixed_epsilon && !(settings->epsilon >= 0 && settings->solver->solve)) {
-        return pce_fail(error, PCE_INVALID, "the solver %s cannot take an epsilon of %g",
-                        settings->solver->name, settings->epsilon);
+    const bool determined = term_count(merged, settings->degree) <= (double)merged->count;
+    return pce_solver_find(determined && merged->count <= 10 ? "ls" : "adaptive");
+}
+
+static pce_status check_settings(const pce_runs *runs, const pce_fit_settings *settings,
+                                 pce_error *error) {
+    const bool own_basis = settings->solver && settings->solver->fit;
+    if (settings->epsilon != PCE_CROSS_VALIDATE && (own_basis || !(settings->epsilon >= 0))) {
+        return pce_fail(error, PCE_INVALID, "%s cannot take an epsilon of %g",
+                        own_basis ? settings->solver->name : "a fit", settings->epsilon);
     }
     if (settings->degree < PCE_ANY_DEGREE || settings->degree > PCE_MAX_DEGREE) {
         return pce_fail(error, PCE_INVALID, "the degree %d is not between 0 and %d",
                         settings->degree, PCE_MAX_DEGREE);
     }
-    return check_runs(runs, error);
+    const double terms = term_count(runs, settings->degree);
+    if (settings->degree != PCE_ANY_DEGREE && !own_basis && terms > PCE_MAX_TERMS) {
+        return pce_fail(error, PCE_TOO_LARGE,
+                        "degree %d has about %.2g terms, and the limit is %d; lower the degree or "
+                        "leave it open",
+                        settings->degree, terms, PCE_MAX_TERMS);
+    }
+    return PCE_OK;
+}
+
+/* Checks the settings and the runs, merges the runs into `arena`, and fills in the defaults. */
+static pce_status prepare(const pce_runs *runs, const pce_fit_settings *given, pce_arena *arena,
+                          pce_runs *merged, pce_fit_settings *settings, pce_error *error) {
+    *settings = given ? *given : (pce_fit_settings)PCE_FIT_DEFAULTS;
+    *merged = *runs;
+    pce_status status = check_settings(runs, settings, error);
+    if (status == PCE_OK) {
+        status = check_runs(runs, error);
+    }
+    if (status == PCE_OK) {
+        status = pce_merge_twins(runs, arena, merged, error);
+    }
+    if (status == PCE_OK && !settings->solver) {
+        settings->solver = default_solver(merged, settings);
+    }
+    return status;
 }
 
 /* Few runs can spare only one at a time. */
@@ -149,8 +182,11 @@ static size_t fold_count(size_t runs) {
 pce_status pce_fit_held_out(const pce_runs *runs, const pce_fit_settings *settings,
                             double *predictions, pce_error *error) {
     pce_fit_settings resolved;
-    const pce_status status = prepare(runs, settings, &resolved, error);
-    const size_t folds = fold_count(runs->count);
+    pce_arena arena = {0};
+    pce_runs merged;
+    const pce_status status = prepare(runs, settings, &arena, &merged, &resolved, error);
+    const size_t folds = fold_count(merged.count);
+    pce_arena_free(&arena);
     return status == PCE_OK ? pce_predict_held_out(select_and_fit, runs, &resolved, folds, folds,
                                                    predictions, error)
                             : status;
@@ -160,9 +196,7 @@ pce_status pce_fit_held_out(const pce_runs *runs, const pce_fit_settings *settin
 static bool has_no_spare_run(const pce_runs *runs, int degree, const pce_expansion *expansion,
                              size_t distinct) {
     const size_t used = pce_basis_size(pce_expansion_basis(expansion));
-    return degree != PCE_ANY_DEGREE && (used >= distinct || distinct <= 5) &&
-           pce_total_degree_size(pce_inputs_count(runs->inputs), (unsigned)degree) ==
-               (double)distinct;
+    return term_count(runs, degree) == (double)distinct && (used >= distinct || distinct <= 5);
 }
 
 static pce_status estimate_error(const pce_runs *runs, const pce_fit_settings *settings,
@@ -205,11 +239,8 @@ pce_status pce_fit(const pce_runs *runs, const pce_fit_settings *settings,
     *expansion = NULL;
     pce_fit_settings resolved;
     pce_arena arena = {0};
-    pce_runs merged = *runs;
-    pce_status status = prepare(runs, settings, &resolved, error);
-    if (status == PCE_OK) {
-        status = pce_merge_twins(runs, &arena, &merged, error);
-    }
+    pce_runs merged;
+    pce_status status = prepare(runs, settings, &arena, &merged, &resolved, error);
     /* A given epsilon bounds the residual of the rows as they were given. */
     const pce_runs *used = resolved.epsilon == PCE_CROSS_VALIDATE ? &merged : runs;
     pce_fit_info found = {resolved.solver, merged.count, .degree = PCE_ANY_DEGREE,

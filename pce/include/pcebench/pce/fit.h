@@ -7,9 +7,11 @@
 PCE_BEGIN_API
 
 typedef struct {
-    const pce_solver *solver; /* NULL means `adaptive`, or `bpdn` where epsilon is a number */
-    int degree;               /* total degree, or PCE_ANY_DEGREE to choose it from the data */
-    double epsilon;           /* or PCE_CROSS_VALIDATE */
+    /* NULL means `adaptive`; but `bpdn` where epsilon is a number, and `ls` where at most ten runs
+     * determine every term of the given degree. */
+    const pce_solver *solver;
+    int degree;     /* total degree, or PCE_ANY_DEGREE to choose it from the data */
+    double epsilon; /* or PCE_CROSS_VALIDATE */
     /* Take the error estimate from pce_fit_held_out even where epsilon is a number (otherwise there
      * is none), or where the solver has an estimate of its own. */
     bool cross_validate;
