@@ -19,7 +19,8 @@ static const double deepest_end = 1e-32;
 static const double usual_stride = 0.15;
 static const double longest_stride = 2;
 
-/* By what share of λ a correlation may exceed it: on the way, and at the solution. */
+/* By what share of λ a correlation may exceed it: in a fold, on the way, and at the solution. */
+static const double rough = 0.15;
 static const double loose = 0.05;
 static const double tight = 1e-12;
 
@@ -174,7 +175,7 @@ static bool descend(pce_homotopy *path, double epsilon, double final_tolerance) 
         if (lasso->lambda == before) {
             break;
         }
-        while (repair(path, loose) >= many && !stalled(path)) {
+        while (repair(path, fmax(loose, final_tolerance)) >= many && !stalled(path)) {
         }
         path->stride =
             lasso->steps == steps ? fmin(2 * path->stride, longest_stride) : usual_stride;
@@ -228,9 +229,11 @@ static void write_solution(pce_homotopy *path, bool ended, double *x) {
 
 bool pce_homotopy_approach(pce_homotopy *homotopy, double rms_residual, double *x) {
     const double epsilon = rms_residual * sqrt((double)homotopy->rows);
-    const bool going = descend(homotopy, epsilon * homotopy->rhs_scale, loose);
+    const bool going = descend(homotopy, epsilon * homotopy->rhs_scale, rough);
     write_solution(homotopy, !going, x);
-    return going;
+    /* The last twentieth of the columns costs a quarter of the path, and x hardly changes. */
+    const size_t rows = homotopy->rows;
+    return going && !(rows >= 50 && 20 * homotopy->lasso.qr.count >= 19 * rows);
 }
 
 /* Whether the residual is orthogonal to every column, so that no x has a smaller one. */

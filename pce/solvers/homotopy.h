@@ -17,7 +17,7 @@ pce_status pce_homotopy_create(const pce_problem *problem, pce_homotopy **homoto
 void pce_homotopy_free(pce_homotopy *homotopy);
 
 /* Follows the path down to about ε = rms_residual √rows, as closely as cross-validation needs.
- * Returns false if the path ended first. */
+ * Returns false if the path has ended, or if x all but interpolates the rows. */
 bool pce_homotopy_approach(pce_homotopy *homotopy, double rms_residual, double *x);
 
 /* Solves for ε, and fills the outcome, gap and steps of `info`. `dual` [rows], unless NULL, gets
