@@ -19,9 +19,8 @@ static const double deepest_end = 1e-32;
 static const double usual_stride = 0.15;
 static const double longest_stride = 2;
 
-/* By what share of λ a correlation may exceed it: in a fold, on the way, and at the solution. */
+/* By what share of λ a correlation may exceed it: in a fold, and at the solution. */
 static const double rough = 0.15;
-static const double loose = 0.05;
 static const double tight = 1e-12;
 
 /* Inside, A and b are scaled by powers of two to norms near 1, so that no rule depends on their
@@ -127,7 +126,7 @@ static size_t repair(pce_homotopy *path, double tolerance) {
  * which columns enter they can take turns for ever, so the repairs are counted. */
 static bool settle(pce_homotopy *path, double tolerance) {
     size_t repairs = 0;
-    while (repairs < 50 && !stalled(path) && repair(path, tolerance) > 0) {
+    while (repairs < 50 + path->rows / 4 && !stalled(path) && repair(path, tolerance) > 0) {
         repairs++;
     }
     return repairs > 0;
@@ -159,6 +158,9 @@ static bool descend(pce_homotopy *path, double epsilon, double final_tolerance) 
     pce_lasso *lasso = &path->lasso;
     /* After this many admissions, columns off the shortlist are likely to be waiting too. */
     const size_t many = path->list.capacity * 2 / 5 + 1;
+    /* On the way, some slack spares the columns that would enter only to leave again. The wider the
+     * matrix, the more of them wait within that slack, and the less of it pays. */
+    const double loose = fmin(0.3, fmax(0.05, 0.5 * (double)path->rows / (double)path->columns));
     while (residual_norm(lasso) > 1.02 * epsilon) {
         if (at_end(path) || stalled(path)) {
             settle(path, final_tolerance);
