@@ -118,11 +118,12 @@ static pce_status check_output_names(const char *list, const pce_inputs *inputs,
 static pce_status print_report(const run_log *log, const pce_surrogate *surrogate,
                                const char *surrogate_path, pce_error *error) {
     const size_t failures = run_log_failure_count(log);
-    printf("%zu runs are in %s\n", log->runs->len - failures, log->runs_path);
+    printf("Made %u run%s\n", log->runs->len, log->runs->len == 1 ? "" : "s");
+    printf("  runs       %s\n", log->runs_path);
     if (failures > 0) {
-        printf("%zu failed, and are in %s\n", failures, log->failures_path);
+        printf("  failures   %s (%zu failed)\n", log->failures_path, failures);
     }
-    printf("The surrogate is %s\n", surrogate_path);
+    printf("  surrogate  %s\n", surrogate_path);
     pce_status status = PCE_OK;
     for (size_t k = 0; status == PCE_OK && k < pce_surrogate_output_count(surrogate); k++) {
         g_autofree double *storage = NULL;
@@ -145,7 +146,7 @@ static pce_status spend_budget(const adapt_settings *settings, run_log *log, pce
         note("left out the last row in %s, which was only half written", settings->out);
     }
     if (log->runs->len > 0) {
-        note("resuming from the %u runs in %s", log->runs->len, settings->out);
+        note("resuming %s after run %u", settings->out, log->runs->len);
     }
     g_autofree char *path = g_build_filename(settings->out, "surrogate.json", NULL);
     g_autoptr(pce_surrogate) surrogate = NULL;

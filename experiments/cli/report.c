@@ -2,6 +2,7 @@
 
 #include "experiments/cli/messages.h"
 #include "experiments/io/files.h"
+#include "experiments/io/number.h"
 
 #include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
@@ -104,10 +105,12 @@ static void print_error(FILE *stream, const fitted_output *output, double relati
     }
 }
 
-/* Significant digits of `value` that reach down to the given share of `deviation`. */
-static int digits_for(double value, double deviation, double share) {
+/* `value` down to the digit of the given share of `deviation`, and to three digits at least. */
+static number_text rounded(double value, double deviation, double share) {
     const double digits = floor(log10(fabs(value))) - floor(log10(share * deviation)) + 1;
-    return (int)fmin(fmax(digits, 3), 15);
+    char text[32];
+    snprintf(text, sizeof text, "%.*g", (int)fmin(fmax(digits, 3), 15), value);
+    return number_format(strtod(text, NULL));
 }
 
 static pce_status print_quantiles(FILE *stream, const pce_expansion *expansion, pce_error *error) {
@@ -120,8 +123,8 @@ static pce_status print_quantiles(FILE *stream, const pce_expansion *expansion, 
         const double value =
             gsl_stats_quantile_from_sorted_data(values, 1, REPORT_DRAWS, levels[k]);
         const size_t start = row->len;
-        g_string_append_printf(row, " %8.*g",
-                               digits_for(value, pce_expansion_deviation(expansion), 0.01), value);
+        g_string_append_printf(row, " %8s",
+                               rounded(value, pce_expansion_deviation(expansion), 0.01).text);
         fprintf(stream, "%*.0f%%", (int)(row->len - start) - 1, 100 * levels[k]);
     }
     fprintf(stream, "\n  %-10s%s\n", "", row->str);
@@ -168,7 +171,7 @@ pce_status report_output(FILE *stream, const fitted_output *output, pce_error *e
     fprintf(stream, "\nOutput %s\n", name);
     print_method(stream, output);
     print_error(stream, output, relative_error);
-    fprintf(stream, "  %-20s%.*g\n", "mean", digits_for(mean, deviation, 1e-5), mean);
+    fprintf(stream, "  %-20s%s\n", "mean", rounded(mean, deviation, 1e-5).text);
     fprintf(stream, "  %-20s%.6g\n", "standard deviation", deviation);
     fprintf(stream, "  %-20s%.6g\n", "variance", pce_expansion_variance(expansion));
     pce_status status = PCE_OK;

@@ -7,7 +7,7 @@
 #include <poll.h>
 
 /* A command that fails this often before its first success is taken to be broken. */
-enum { HOPELESS_FAILURES = 10, MOST_JOBS = 256 };
+enum { HOPELESS_FAILURES = 20, MOST_JOBS = 256 };
 
 const option simulator_options[] = {
     {"jobs", "N", "commands to run at once", OPTION_COUNT(simulator_settings, jobs), .preset = "1",
@@ -22,7 +22,7 @@ typedef struct {
     simulator *model;
     const double *points;
     const simulator_listener *listener; /* NULL for a run that only checks another */
-    size_t silent_failures;
+    size_t failures;
 } session;
 
 char *simulator_format_point(size_t input_count, const double *point) {
@@ -46,16 +46,25 @@ static bool same_row(const GArray *one, const GArray *other) {
     return one->len == other->len && memcmp(one->data, other->data, one->len * sizeof(double)) == 0;
 }
 
+static pce_status report_failure(session *run, size_t point, const char *reason, pce_error *error) {
+    const pce_status status = run->listener->failed(run->listener->context, point, reason, error);
+    if (status == PCE_OK && run->model->successes == 0 && ++run->failures >= HOPELESS_FAILURES) {
+        return pce_fail(error, PCE_FAILED, "the first %d runs all failed: %s", HOPELESS_FAILURES,
+                        reason);
+    }
+    return status;
+}
+
 static pce_status report_row(session *run, size_t point, const GArray *row, pce_error *error) {
     const simulator_listener *listener = run->listener;
     simulator *model = run->model;
     if (!has_value(row)) {
-        return listener->failed(listener->context, point, SIMULATOR_NO_VALUE, error);
+        return report_failure(run, point, SIMULATOR_NO_VALUE, error);
     }
     if (model->output_count != 0 && row->len != model->output_count) {
         g_autofree char *reason = g_strdup_printf("the command printed %u outputs, not %zu",
                                                   row->len, model->output_count);
-        return listener->failed(listener->context, point, reason, error);
+        return report_failure(run, point, reason, error);
     }
     model->output_count = row->len;
     model->successes++;
@@ -88,16 +97,8 @@ static pce_status report_ending(session *run, const batch *work, pce_error *erro
         }
         return PCE_OK;
     }
-    pce_status status = work->rows->len > 0 ? withdraw(run, work->first, 1, error) : PCE_OK;
-    if (status == PCE_OK) {
-        status = listener->failed(listener->context, work->first, ending, error);
-    }
-    if (status == PCE_OK && run->model->successes == 0 &&
-        ++run->silent_failures >= HOPELESS_FAILURES) {
-        return pce_fail(error, PCE_FAILED, "the first %d runs all failed: %s", HOPELESS_FAILURES,
-                        ending);
-    }
-    return status;
+    const pce_status status = work->rows->len > 0 ? withdraw(run, work->first, 1, error) : PCE_OK;
+    return status == PCE_OK ? report_failure(run, work->first, ending, error) : status;
 }
 
 static pce_status advance(session *run, batch *work, pce_error *error) {

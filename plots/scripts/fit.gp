@@ -16,15 +16,15 @@ plot $density using 1:2:(bin_width) with boxes linetype 1 fillstyle solid 0.55 n
 
 set title |inputs| < input_count \
     ? sprintf("Sobol indices: the largest %d of %d", |inputs|, int(input_count)) : "Sobol indices"
-set xlabel "share of the variance"
+unset xlabel
 unset ylabel
 set xrange [0:*]
 set yrange [|inputs| + 0.6 : 0.4]
 set key below horizontal
 plot $sobol using 2:1:(0):2:($1 - 0.36):1:ytic(inputs[int($1)]) with boxxyerror \
-         linetype 1 fillstyle solid 0.9 noborder title "main", \
+         linetype 1 fillstyle solid 0.9 noborder title "main effect", \
      $sobol using 3:1:(0):3:1:($1 + 0.36) with boxxyerror \
-         linetype 5 fillstyle solid 0.9 noborder title "total"
+         linetype 5 fillstyle solid 0.9 noborder title "total effect"
 set key off
 set ytics autofreq
 

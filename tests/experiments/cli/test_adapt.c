@@ -90,6 +90,7 @@ static void a_skipped_point_pairs_no_value_with_another(void) {
 static void other_work_is_refused(void) {
     scratch_reset();
     CHECK_EXIT(run_shell(ADAPT "--budget 16 --command ./mistyped"), 1, "status 127");
+    CHECK_EXIT(run_shell(ADAPT "--budget 99 --command 'sed s/.*/nan/'"), 1, "first 20 runs");
     write_model("", "");
     CHECK_SUCCESS(run_shell(ADAPT "--budget 16"));
     CHECK_EXIT(run_shell(ADAPT "--budget 20 --inputs 'normal*2'"), 2, "other --inputs");
