@@ -23,7 +23,10 @@ pcebench_library(study SHARED
   USES ${installed_parts}
   LINK PkgConfig::GLIB PkgConfig::INIH GSL::gsl OpenMP::OpenMP_C m ${mpi})
 pcebench_embed(study study_presets presets/*.ini)
-target_compile_definitions(study_objects PRIVATE $<$<BOOL:${mpi}>:HAVE_MPI>)
+if(mpi)
+  target_compile_definitions(study_objects PRIVATE HAVE_MPI)
+  target_compile_definitions(study_static INTERFACE HAVE_MPI)
+endif()
 
 file(GLOB program_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cli/*.c
      reproduce/*.c)

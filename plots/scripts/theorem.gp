@@ -3,18 +3,20 @@
 #   $trials: a set for each method, with rows of error, epsilon, tail, 1 if the noise is the larger
 panels = has_epsilon + has_tail
 eval canvas(panels == 2 ? 980 : 700, 540)
+key_rows = (|methods| + 3) / 2
 positive(value) = value > 0 ? value : NaN
-set multiplot layout 1, panels title heading noenhanced
+set multiplot layout 1, panels title heading noenhanced \
+    margins char 11, char 3, char 4.5 + 1.2 * key_rows, char 3.5 spacing char 12
 do for [term = 3 - has_epsilon : 2 + has_tail] {
     unset logscale
     set autoscale
     stats $trials using (log(positive(column(term)))):(log(positive($1) / positive(column(term)))) nooutput
-    slope = exp(STATS_lo_quartile_y)
+    slope = exp(STATS_min_y) / 2
     eval log_axis("x")
     eval log_axis("y")
     set xlabel (term == 2 ? "tolerance ε" : "tail σ_s(α)_1 / √s") enhanced
     set ylabel "‖α − α*‖_2" enhanced
-    set key below maxrows (|methods| + 3) / 2
+    set key at graph 0.5, screen 0.01 center bottom vertical maxrows key_rows
     # Each term can explain the error only where it is the larger of the two.
     leads(flag) = panels == 1 || flag == (term == 2)
     plot $trials using (leads($4) ? NaN : positive(column(term))):(positive($1)) with points \

@@ -1,0 +1,213 @@
+/* convergence, recovery and compare, as a user runs them. */
+#include "tests/support/program.h"
+
+#include <glib.h>
+#include <pcebench/study.h>
+
+#define SMALL "--degree 4 --methods mc,csa --samples 10,20 --trials 10 --test-samples 200"
+
+static bool starts(const char *path, const char *text) {
+    return scratch_read(path) && g_str_has_prefix(scratch_read(path), text);
+}
+
+static void a_study_writes_its_folder_and_runs_again_from_it(void) {
+    scratch_reset();
+    const program_result first = run_shell("pcebench convergence " SMALL " --out 'a b'");
+    CHECK_EXIT(first, 0, "trials: 40/40");
+    CHECK_CONTAINS(first.out, "against CVODE");
+    CHECK_CONTAINS(first.out, "95% interval");
+    CHECK_CONTAINS(first.out, "Figure: a b/convergence.png");
+    CHECK(starts("a b/trials.csv", "method,samples,trial,status,error,epsilon,nonzeros,residual"));
+    CHECK(starts("a b/summary.csv", "method,samples,trials,failed,q25,median,q75\nmc,10,10,0,"));
+    CHECK_CONTAINS(scratch_read("a b/timings.csv"), "OpenBLAS");
+    CHECK_CONTAINS(scratch_read("a b/convergence.svg"), "degree 4, N = 15");
+
+    const program_result second = run_shell("pcebench convergence " SMALL " --out 'a b'");
+    CHECK_EXIT(second, 0, "finished");
+    CHECK(g_str_equal(first.out, second.out));
+    CHECK_SUCCESS(
+        run_shell("pcebench convergence 'a b/study.ini' --out c && "
+                  "cmp 'a b/trials.csv' c/trials.csv && cmp 'a b/study.ini' c/study.ini"));
+    CHECK_EXIT(run_shell("pcebench convergence c/study.ini --sigma 2 --out c"), 2, "sigma: 1 → 2");
+    CHECK_EXIT(run_shell("pcebench recovery --out c"), 2, "kind: convergence → recovery");
+    CHECK_EXIT(run_shell("pcebench recovery c/study.ini"), 2, "of a convergence study");
+    CHECK_SUCCESS(run_shell("pcebench recovery --degree 4 --grid 2 --trials 2 --out c --force"));
+    CHECK(starts("c/trials.csv", "method,samples,trial,status,sparsity,recovered,epsilon"));
+    CHECK(starts("c/summary.csv", "method,samples,trials,failed,sparsity,probability\n"));
+    CHECK(scratch_read("c/recovery.svg") && !scratch_read("c/convergence.svg"));
+    CHECK(!scratch_read("c/ranking.csv"));
+}
+
+static void other_work_is_never_overwritten(void) {
+    scratch_reset();
+    CHECK_EXIT(
+        run_shell("mkdir a; echo mine > a/summary.csv; pcebench convergence --out a --force"), 2,
+        "not from a study");
+    CHECK(starts("a/summary.csv", "mine"));
+    CHECK_SUCCESS(run_shell("mkdir b; echo 'seed = 7 ; mine' > b/study.ini; "
+                            "pcebench convergence b/study.ini " SMALL " --out b"));
+    CHECK(starts("b/study.ini.orig", "seed = 7 ; mine"));
+    CHECK_CONTAINS(scratch_read("b/study.ini"), "seed = 7\n");
+}
+
+static void options_override_the_file_and_the_file_the_preset(void) {
+    scratch_reset();
+    scratch_write("my.ini", "[study]\npreset = high-beta\nTrials = 2\nsamples = 5\nout = a\n"
+                            "test_samples = 10\nthreads = 1\nmethods = mc\n");
+    CHECK_SUCCESS(run_shell("pcebench convergence my.ini --samples 8"));
+    const char *const kept[] = {"inputs = beta(2,5", "degree = 4\n",    "uncapped = true\n",
+                                "samples = 8\n",     "sigma = 0.017\n", "trials = 2\n"};
+    for (size_t k = 0; k < COUNT(kept); k++) {
+        CHECK_CONTAINS(scratch_read("a/study.ini"), kept[k]);
+    }
+    CHECK_SUCCESS(run_shell("pcebench convergence my.ini --degree 1 --out b"));
+    CHECK_CONTAINS(scratch_read("b/study.ini"), "uncapped = false\n");
+}
+
+static void every_preset_can_run_a_trial(void) {
+    scratch_reset();
+    const char *name = NULL, *text = NULL;
+    size_t count = 0;
+    for (; (name = study_preset_at(count, &text)); count++) {
+        CHECK(g_str_has_prefix(text, "; "));
+        CHECK_SUCCESS(run_shell("pcebench %s --preset %s --samples 9",
+                                strstr(text, "kind = recovery")
+                                    ? "recovery --sparsity 2 --dump csa,9,2,1"
+                                    : "convergence --dump csa,9,1",
+                                name));
+    }
+    CHECK(count == 15);
+}
+
+static void a_dump_is_the_trial_of_the_study(void) {
+    scratch_reset();
+    CHECK_SUCCESS(run_shell("pcebench convergence " SMALL " --epsilon 0 --dump csa,10,3 --out a"));
+    CHECK(starts("a/trial-csa-10-3/runs.csv", "x1,x2,row_weight,q\n"));
+    CHECK(starts("a/trial-csa-10-3/coefficients.csv", "x1,x2,coefficient\n0,0,"));
+    CHECK_SUCCESS(run_shell("cd a/trial-csa-10-3 && cut -d, -f4 runs.csv > q && "
+                            "pcebench model runs.csv | cmp - q"));
+    CHECK_EXIT(run_shell("pcebench convergence " SMALL " --dump csa,10,3 --out a"), 2, "exists");
+
+    CHECK_SUCCESS(run_shell("pcebench recovery --degree 5 --methods mc --samples 8 --sparsity 6 "
+                            "--trials 2 --out b && pcebench recovery b/study.ini --out b "
+                            "--dump mc,8,6,2"));
+    const program_result distance =
+        run_shell("cd b/trial-mc-8-6-2 && paste -d, truth.csv coefficients.csv | "
+                  "awk -F, 'NR > 1 { s += ($3 - $6)^2 } END { printf \"%%.12g\", sqrt(s) }'");
+    study_results *results = NULL;
+    REQUIRE(study_load("b", &results, NULL) == PCE_OK);
+    CHECK_RELATIVE(g_ascii_strtod(distance.out, NULL), results->cells[0].trials[1].error, 1e-9);
+    study_results_free(results);
+}
+
+static void bad_settings_are_named(void) {
+    static const char *const cases[][2] = {
+        {"convergence --inputs 'normal*100' --degree 20", "2.9e"},
+        {"convergence --inputs 'exponential*2' --methods asymptotic", "method asymptotic"},
+        {"convergence --preset low-norml", "did you mean 'low-normal'"},
+        {"convergence --preset theorem", "of a recovery study"},
+        {"convergence --model ishigami --sigma 2", "diffusion model only"},
+        {"convergence --model ishigami --inputs 'uniform*2'", "ishigami"},
+        {"convergence --command cat", "inputs"},
+        {"convergence --command cat --model ishigami", "not both"},
+        {"convergence --length 0", "length"},
+        {"convergence --inputs 'normal*1000' --samples 1000000", "limit"},
+        {"convergence --dump csa,77,1", "no trial"},
+        {"convergence --dump csa", "METHOD,SAMPLES,NUMBER"},
+        {"convergence absent.ini", "absent.ini"},
+        {"recovery --samples 10", "both samples and sparsity"},
+        {"recovery --degree 1 --samples 10 --sparsity 4", "3 terms"},
+        {"compare absent absent", "absent/study.ini"},
+    };
+    scratch_reset();
+    for (size_t k = 0; k < COUNT(cases); k++) {
+        CHECK_EXIT(run_shell("pcebench %s", cases[k][0]), 2, cases[k][1]);
+    }
+    CHECK_SUCCESS(run_shell("test ! -e results"));
+}
+
+static void other_models_and_commands_are_studied(void) {
+    scratch_reset();
+    CHECK_SUCCESS(run_shell("pcebench convergence --model borehole --hyperbolic 0.5 " SMALL
+                            " --out a | grep 'N = 61'"));
+    CHECK_EXIT(
+        run_shell("pcebench convergence --inputs 'uniform*2' " SMALL " --command 'exit 3' --out b"),
+        1, "on the test samples");
+    scratch_write("my.ini", "command = awk '{ printf \"%.17g\\n\", $1 * $2; }' # `a` <b>\n");
+    CHECK_SUCCESS(run_shell("pcebench convergence my.ini --inputs 'uniform*2' " SMALL " --out b"));
+    CHECK_EXIT(run_shell("pcebench convergence b/study.ini --out b"), 0, "finished");
+    CHECK_CONTAINS(scratch_read("b/convergence.svg"), "# `a` &lt;b>");
+    study_results *results = NULL;
+    REQUIRE(study_load("b", &results, NULL) == PCE_OK);
+    CHECK(results->cells[1].median < 1e-13);
+    study_results_free(results);
+}
+
+static void tables_are_written_without_gnuplot(void) {
+    scratch_reset();
+    CHECK_EXIT(run_shell("PATH=/absent '" TEST_PROGRAM "' convergence " SMALL " --out a"), 0,
+               "gnuplot is not installed");
+    CHECK(scratch_read("a/summary.csv") && scratch_read("a/convergence.gp"));
+}
+
+static void the_theorem_has_its_figure(void) {
+    scratch_reset();
+    CHECK_SUCCESS(run_shell("pcebench recovery --preset theorem --degree 6 --samples 20 "
+                            "--sparsity 2 --trials 10 --out a"));
+    CHECK_CONTAINS(scratch_read("a/theorem.svg"), "tolerance ε");
+    CHECK_CONTAINS(scratch_read("a/theorem.svg"), "tail σ");
+}
+
+static void compare_gates_on_losses_and_lists_other_settings(void) {
+    scratch_reset();
+    CHECK_SUCCESS(run_shell("pcebench convergence " SMALL " --out a"));
+    const program_result reseeded =
+        run_shell("pcebench convergence a/study.ini --seed 2 --out b && pcebench compare a b");
+    CHECK_SUCCESS(reseeded);
+    CHECK_CONTAINS(reseeded.out, "seed: 1 → 2");
+    const program_result noisy =
+        run_shell("pcebench convergence a/study.ini --noise 1 --out c && pcebench compare a c");
+    CHECK_EXIT(noisy, 1, "regression in");
+    CHECK_CONTAINS(noisy.out, "WORSE");
+    CHECK_SUCCESS(run_shell("pcebench compare c a"));
+    const program_result cut = run_shell("sed -i /^csa,20,/d b/trials.csv && pcebench compare a b");
+    CHECK_EXIT(cut, 1, "regression in 1 of");
+    CHECK_CONTAINS(cut.out, "MISSING");
+}
+
+static void the_shipped_baseline_holds(void) {
+    const char *const kinds[] = {"convergence", "recovery"};
+    scratch_reset();
+    for (size_t k = 0; k < COUNT(kinds); k++) {
+        const program_result gate =
+            run_shell("kind=%s; pcebench $kind \"$DATA/baseline/$kind/study.ini\" --out $kind "
+                      "> /dev/null && pcebench compare \"$DATA/baseline/$kind\" $kind",
+                      kinds[k]);
+        CHECK_THAT(gate.status == 0, "%s%s", gate.out, gate.err);
+    }
+}
+
+/* These files are never written again: they stand for folders that users hold. */
+static void studies_of_format_version_1_are_read(void) {
+    scratch_reset();
+    study_results *results = NULL;
+    REQUIRE(study_load(TEST_DATA "/studies/version1", &results, NULL) == PCE_OK);
+    CHECK(results->cell_count == 2 && results->settings.trials == 3);
+    CHECK(results->cells[1].median == 0.005319595179370215 &&
+          results->cells[1].seconds[STUDY_SOLVE] > 0);
+    study_results_free(results);
+    CHECK_EXIT(run_shell("cp -r \"$DATA/studies/version1-unfinished\" a && chmod -R u+w a && "
+                         "pcebench convergence a/study.ini --out a"),
+               0, "resuming after");
+    CHECK_EXIT(run_shell("sed -i 's/version = 1/version = 2/' a/study.ini; pcebench compare a a"),
+               2, "format-version");
+}
+
+TEST_CASES(TEST(a_study_writes_its_folder_and_runs_again_from_it),
+           TEST(other_work_is_never_overwritten),
+           TEST(options_override_the_file_and_the_file_the_preset),
+           TEST(every_preset_can_run_a_trial), TEST(a_dump_is_the_trial_of_the_study),
+           TEST(bad_settings_are_named), TEST(other_models_and_commands_are_studied),
+           TEST(tables_are_written_without_gnuplot), TEST(the_theorem_has_its_figure),
+           TEST(compare_gates_on_losses_and_lists_other_settings), TEST(the_shipped_baseline_holds),
+           TEST(studies_of_format_version_1_are_read));
