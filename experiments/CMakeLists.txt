@@ -39,3 +39,8 @@ target_compile_options(pcebench PRIVATE ${PCEBENCH_WARNINGS})
 target_link_libraries(pcebench PRIVATE program_static)
 set_target_properties(pcebench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS pcebench)
+
+add_executable(bench_driver benchmarks/driver.c)
+target_compile_options(bench_driver PRIVATE ${PCEBENCH_WARNINGS})
+target_link_libraries(bench_driver PRIVATE study_static)
+set_target_properties(bench_driver PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,157 @@
+"""The sections that time the program, from its start to its exit."""
+
+from __future__ import annotations
+
+import csv
+import json
+import shlex
+import time
+
+import numpy as np
+
+from harness import Array, Bench, Rows, Space, duration, figure, require, rms, table
+
+
+def run(bench: Bench, line: str) -> tuple[str, float]:
+    start = time.perf_counter()
+    output = bench.execute(bench.build / "pcebench", *shlex.split(line))
+    return output, time.perf_counter() - start
+
+
+def write(bench: Bench, name: str, *columns: Array) -> None:
+    np.savetxt(bench.scratch / name, np.column_stack(columns), fmt="%.17g", delimiter=",")
+
+
+def numbers(output: str) -> Array:
+    return np.loadtxt(output.splitlines()[1:], delimiter=",", ndmin=2)
+
+
+def require_no_failed_trial(bench: Bench, folder: str) -> None:
+    with open(bench.scratch / folder / "summary.csv") as summary:
+        failures = {cell["failed"] for cell in csv.DictReader(summary)}
+    require(failures == {"0"}, f"{folder}: some trials failed")
+
+
+def three_outputs(points: Array) -> Array:
+    x = points.T
+    return np.column_stack(
+        [np.exp(x.mean(0)), np.cos(x[0] + x[1]) + x[2] * x[5], 1 / (9 + x.sum(0))]
+    )
+
+
+def table_commands(bench: Bench) -> Rows:
+    count = 1000 if bench.quick else 100000
+    output, seconds = run(bench, "kl --dim 200 --length 0.05")
+    require(abs(numbers(output)[:, 1].sum() - 1) < 1e-10, "the eigenvalues do not sum to 1")
+    yield ["`kl`", "200 modes of length 0.05", duration(seconds)]
+
+    output, seconds = run(bench, f"sample --inputs normal*20 --degree 4 --samples {count}")
+    points = numbers(output)[:, :20]
+    require(len(points) == count, "sample gave too few points")
+    yield ["`sample`", f"{count} points of 20 inputs", duration(seconds)]
+
+    write(bench, "design.csv", points)
+    output, seconds = run(bench, "model design.csv")
+    require(np.array_equal(numbers(output)[:, 0], bench.diffuse(points, 1)[0]), "model is wrong")
+    yield ["`model`", "those points", duration(seconds)]
+
+    design = bench.design(Space("uniform", 2, 30), 200, "csa")
+    matrix, truth = bench.assemble(design)[0], np.where(np.arange(496) % 25 == 0, 1.0, 0.0)
+    write(bench, "matrix.csv", matrix)
+    write(bench, "rhs.csv", matrix @ truth)
+    output, seconds = run(bench, "solve matrix.csv rhs.csv --epsilon 0 --json")
+    require(rms(np.array(json.loads(output)["x"]) - truth) < 1e-10, "solve is wrong")
+    yield ["`solve`", "200 × 496, with 20 nonzeros", duration(seconds)]
+
+
+def surrogate_commands(bench: Bench) -> Rows:
+    runs, many_runs, rows = (60, 200, 1000) if bench.quick else (500, 20000, 1000000)
+    space = Space("uniform", 20, 4)
+    test = bench.design(space, 1000, seed=2)
+    truth = bench.values(test)
+    write(bench, "test.csv", test.points)
+
+    def test_error(surrogate: str) -> str:
+        error = rms(numbers(run(bench, f"predict {surrogate} test.csv")[0])[:, 0] - truth)
+        require(error < 0.1 * np.std(truth), f"{surrogate} is inaccurate")
+        return f"test error {error:.1e}"
+
+    design = bench.design(space, runs)
+    write(bench, "runs.csv", design.points, bench.values(design))
+    seconds = run(bench, "fit runs.csv --inputs uniform*20 --out wide.json")[1]
+    yield ["`fit`", f"{runs} runs of 20 inputs; {test_error('wide.json')}", duration(seconds)]
+
+    budget = 60 if bench.quick else 300
+    simulator = shlex.join(
+        [str(bench.build / "pcebench"), "model", "-", "--sigma", str(space.sigma)]
+    )
+    options = f"--inputs uniform*20 --budget {budget} --command {shlex.quote(simulator)}"
+    seconds = run(bench, f"adapt {options} --out adapted")[1]
+    error = test_error("adapted/surrogate.json")
+    yield ["`adapt`", f"{budget} runs of 20 inputs; {error}", duration(seconds)]
+
+    points = np.random.default_rng(1).uniform(-1, 1, (many_runs + rows, 6))
+    write(bench, "runs.csv", points[:many_runs], three_outputs(points[:many_runs]))
+    fit_seconds = run(bench, "fit runs.csv --inputs uniform*6 --out tall.json")[1]
+    write(bench, "points.csv", points[many_runs:])
+    output, seconds = run(bench, "predict tall.json points.csv")
+    misfit = rms(numbers(output) - three_outputs(points[many_runs:]))
+    require(misfit < 0.01, "tall.json is inaccurate")
+    work = f"{many_runs} runs of 6 inputs and 3 outputs; test error {misfit:.1e}"
+    yield ["`fit`", work, duration(fit_seconds)]
+    yield ["`predict`", f"{rows} rows with that surrogate", duration(seconds)]
+
+
+def study_commands(bench: Bench) -> Rows:
+    trials = 1 if bench.quick else 5
+    for name, options in (
+        ("convergence", "--inputs uniform*20 --degree 4 --sigma 0.017 --samples 100,200"),
+        ("recovery", "--inputs uniform*2 --degree 30 --grid 4"),
+    ):
+        options += f" --methods mc,csa --trials {trials}"
+        seconds = run(bench, f"{name} {options} --out {name}")[1]
+        require_no_failed_trial(bench, name)
+        yield [f"`{name}`", f"`{options}`", duration(seconds)]
+    seconds = run(bench, "compare recovery recovery")[1]
+    yield ["`compare`", "that study with itself", duration(seconds)]
+    options = "--inputs normal*2 --degree 30 --methods mc,csa --samples 300"
+    yield ["`diagnose`", f"`{options}`", duration(run(bench, f"diagnose {options}")[1])]
+    yield ["`list`", "", duration(run(bench, "list")[1])]
+
+
+def commands(bench: Bench) -> None:
+    parts = (table_commands, surrogate_commands, study_commands)
+    table(
+        "The commands",
+        "One run of each, with its defaults, including reading and writing.",
+        ["Command", "Work", "Time"],
+        (row for part in parts for row in part(bench)),
+    )
+
+
+def threads(bench: Bench) -> None:
+    def rows() -> Rows:
+        options = "--trials 2 --samples 50,100" if bench.quick else ""
+        one, two = (
+            run(bench, f"convergence {options} --threads {count} --out threads{count}")[1]
+            for count in (1, 2)
+        )
+        require_no_failed_trial(bench, "threads1")
+        tables = {(bench.scratch / f"threads{n}" / "trials.csv").read_bytes() for n in (1, 2)}
+        require(len(tables) == 1, "trials.csv depends on the thread count")
+        yield [duration(one), duration(two), f"{figure(one / two)}×"]
+
+    table(
+        "The default study on two threads",
+        "`pcebench convergence`, with its figure. Both runs must give the same `trials.csv`.",
+        ["One thread", "Two threads", "Speed-up"],
+        rows(),
+    )
+
+
+def reproduce(bench: Bench) -> None:
+    seconds = run(bench, "reproduce --quick --threads 2 --out slides")[1]
+    require((bench.scratch / "slides" / "index.html").exists(), "reproduce wrote no page")
+    print(
+        f"\n## All of the slides\n\n`reproduce --quick` takes {duration(seconds)} on two threads."
+    )
