@@ -5,7 +5,6 @@
 #include "model/simd.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static bool reserve(const fwd_kl *kl, size_t node_count, fwd_workspace *work) {
     if (work->series == NULL) {
@@ -31,14 +30,19 @@ fwd_status fwd_workspace_close(fwd_workspace *work, fwd_error *error) {
 static inline void sum_strip(size_t first_mode, size_t mode_count, size_t width,
                              const double *restrict strip, const double *restrict point,
                              double *restrict sums) {
-    double kept[FWD_STRIP] = {0}; /* in registers */
+    /* An explicit vector type, because the compiler keeps an array of doubles on the stack. */
+    typedef double four __attribute__((vector_size(32), aligned(8), may_alias));
+    four kept[FWD_STRIP / 4] = {0};
     for (size_t k = first_mode; k < mode_count; k += 2) {
-#pragma omp simd
-        for (size_t i = 0; i < FWD_STRIP; i++) {
-            kept[i] += point[k] * strip[k * width + i];
+#pragma GCC unroll 8
+        for (size_t i = 0; i < FWD_STRIP / 4; i++) {
+            kept[i] += point[k] * ((const four *)(strip + k * width))[i];
         }
     }
-    memcpy(sums, kept, sizeof kept);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < FWD_STRIP / 4; i++) {
+        ((four *)sums)[i] = kept[i];
+    }
 }
 
 /* log a − mean on the two sides, as the even modes' sum plus and minus the odd modes'. */
