@@ -17,7 +17,7 @@ static void remove_folder(void) {
 
 static void put_file(const char *name, const char *text) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    g_assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    g_assert_true(g_file_set_contents(path, text, -1, NULL));
 }
 
 static void check_round_trip(study_kind kind, const char *text) {
