@@ -96,7 +96,7 @@ def surrogate_commands(bench: Bench) -> Rows:
     write(bench, "points.csv", points[many_runs:])
     output, seconds = run(bench, "predict tall.json points.csv")
     misfit = rms(numbers(output) - three_outputs(points[many_runs:]))
-    require(misfit < 0.01, "tall.json is inaccurate")
+    require(misfit < 0.01, f"tall.json has a test error of {misfit:.1e}")
     work = f"{many_runs} runs of 6 inputs and 3 outputs; test error {misfit:.1e}"
     yield ["`fit`", work, duration(fit_seconds)]
     yield ["`predict`", f"{rows} rows with that surrogate", duration(seconds)]
