@@ -110,12 +110,49 @@ static pce_status run_fixed_design(trial *work, pce_error *error) {
     return status;
 }
 
+/* Asks for one batch, runs it and tells its values. `count` is 0 once the budget is spent. */
+static pce_status run_batch(trial *work, pce_adaptive *adaptive, size_t *count, pce_error *error) {
+    enter_stage(work, STUDY_DESIGN);
+    const size_t first = work->count, dimension = work->plan->dimension;
+    const double *asked = NULL;
+    const pce_status status =
+        pce_adaptive_ask(adaptive, work->streams[STREAM_DESIGN], count, &asked, error);
+    if (status != PCE_OK || *count == 0) {
+        return status;
+    }
+    if (*count > work->key.samples - first) {
+        return pce_fail(error, PCE_FAILED, "the method asked for more runs than its budget");
+    }
+    double *points =
+        memcpy(work->points + first * dimension, asked, *count * dimension * sizeof(double));
+    if (run_model(work, *count, error) != PCE_OK) {
+        return error->status;
+    }
+    enter_stage(work, STUDY_SOLVE);
+    return pce_adaptive_tell(adaptive, *count, points, work->values + first, error);
+}
+
+/* The same sequence, with the design and the model taking turns. */
+static pce_status run_adaptive(trial *work, pce_error *error) {
+    const pce_adaptive_settings settings = {work->key.samples, degree_cap(work->plan->settings)};
+    pce_adaptive *adaptive = NULL;
+    pce_status status = pce_adaptive_create(work->plan->inputs, &settings, &adaptive, error);
+    for (size_t count = 1; status == PCE_OK && count > 0;) {
+        status = run_batch(work, adaptive, &count, error);
+    }
+    if (status == PCE_OK) {
+        enter_stage(work, STUDY_SOLVE);
+        status = pce_adaptive_result(adaptive, &work->expansion, error);
+    }
+    pce_adaptive_free(adaptive);
+    return status == PCE_OK ? measure_error(work, error) : status;
+}
+
 pce_status trial_run(trial *work, pce_error *error) {
     study_trial *outcome = &work->outcome;
     pce_error cause = {PCE_FAILED, "no reason was given"};
     const pce_status status =
-        work->method->strategy ? run_fixed_design(work, &cause)
-                               : pce_fail(&cause, PCE_INVALID, "this build has no adaptive method");
+        work->method->strategy ? run_fixed_design(work, &cause) : run_adaptive(work, &cause);
     enter_stage(work, work->stage);
     if (status == PCE_NO_MEMORY || status == PCE_IO) {
         return pce_fail(error, status, "%s at %zu samples: %s", work->key.method, work->key.samples,

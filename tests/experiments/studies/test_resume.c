@@ -3,7 +3,8 @@
 #include "tests/support/program.h"
 
 #define STUDY                                                                                      \
-    "convergence --degree 10 --methods mc,csa --samples 20,40 --trials 40 --test-samples 500 --epsilon 0"
+    "convergence --degree 10 --methods mc,csa --samples 20,40 --trials 40 --test-samples 500 "     \
+    "--epsilon 0"
 
 static void run_reference(const char *study) {
     scratch_reset();
@@ -18,7 +19,10 @@ static void check_same_as_reference(void) {
 
 static void threads_change_nothing(void) {
     const char *const studies[] = {
-        STUDY, "convergence --inputs 'uniform*20' --degree 3 --samples 60 --trials 1 --sigma 0.1",
+        STUDY,
+        "convergence --inputs 'uniform*20' --degree 3 --samples 60 --methods mc,csa --trials 1 "
+        "--sigma 0.1",
+        "convergence --methods adaptive,mc+adaptive --samples 20 --trials 2 --test-samples 500",
         "recovery --degree 8 --grid 3 --trials 8 --noise 1e-3"};
     for (size_t k = 0; k < COUNT(studies); k++) {
         run_reference(studies[k]);

@@ -205,6 +205,21 @@ static void a_degree_caps_free_methods_unless_they_are_uncapped(void) {
     CHECK(no_degree->settings.degree == 30 && no_degree->settings.uncapped);
 }
 
+static void adaptive_keeps_to_its_budget(void) {
+    static const size_t budgets[] = {1, 2, 7, 23, 40};
+    study_settings settings = small(STUDY_CONVERGENCE, "adaptive");
+    settings.trials = 1;
+    settings.test_samples = 50;
+    for (size_t k = 0; k < COUNT(budgets); k++) {
+        counter tally = {.limit = 1};
+        settings.samples = &budgets[k];
+        g_autoptr(study_results) results = run_counted(&settings, NULL, &tally);
+        const study_trial *outcome = &results->cells[0].trials[0];
+        CHECK(tally.calls > 50 && tally.calls <= 50 + budgets[k] && outcome->status == STUDY_OK);
+        CHECK(budgets[k] < 20 || (outcome->error < 1e-10 && outcome->estimate < 1e-10));
+    }
+}
+
 static void the_ranking_is_a_paired_interval_on_logarithms(void) {
     study_settings settings = small(STUDY_CONVERGENCE, "mc+ls,mc+zero");
     settings.degree = 1;
@@ -305,7 +320,7 @@ TEST_CASES(TEST(methods_are_read_or_refused), TEST(the_error_is_the_rms_of_what_
            TEST(a_trial_depends_on_neither_its_neighbours_nor_its_method),
            TEST(failed_trials_are_counted_as_the_worst),
            TEST(a_degree_caps_free_methods_unless_they_are_uncapped),
-           TEST(the_ranking_is_a_paired_interval_on_logarithms),
+           TEST(adaptive_keeps_to_its_budget), TEST(the_ranking_is_a_paired_interval_on_logarithms),
            TEST(recovery_measures_coefficients_in_any_basis),
            TEST(the_error_follows_the_noise_and_the_tail),
            TEST(a_grid_has_its_cells_at_the_centres), TEST(results_agree_with_reference_values),
