@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-static const char NO_BREAK_SPACE[] = "\u00a0";
-
 /* The length of the blank at `text`, or 0. */
 static size_t blank_at(const char *text) {
     if (text[0] == NO_BREAK_SPACE[0] && text[1] == NO_BREAK_SPACE[1]) {

@@ -5,6 +5,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* Text copied from a web page has these for blanks. */
+#define NO_BREAK_SPACE "\u00a0"
+
 /* Splits `row` in place into `cells` (strings), without their quotes and surrounding blanks.
  * A separator of ' ' stands for any run of blanks. */
 void cells_split(char *row, char separator, GPtrArray *cells);

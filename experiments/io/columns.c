@@ -12,7 +12,7 @@ size_t *table_data_columns(const table *source, const char *const *excluded, siz
     size_t *columns = g_new(size_t, total);
     *count = 0;
     for (size_t c = 0; c < total; c++) {
-        if (!left_out[c] && !table_is_id(source, c)) {
+        if (!left_out[c] && (!table_is_id(source, c) || table_is_unfilled(source, c))) {
             columns[(*count)++] = c;
         }
     }

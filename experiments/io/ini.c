@@ -1,4 +1,5 @@
 /* Options as INI text. Sections only group the keys for the reader. */
+#include "experiments/io/cells.h"
 #include "experiments/io/files.h"
 #include "experiments/io/options.h"
 
@@ -73,7 +74,10 @@ pce_status options_parse_ini(option_set *set, const char *text, const char *sour
 
     g_autoptr(GPtrArray) seen = g_ptr_array_new();
     ini_progress reader = {set, seen, {PCE_INVALID, "expected 'name = value'"}};
-    const int line = ini_parse_string(text, take_key, &reader);
+    g_autoptr(GString) lines = g_string_new(text);
+    g_string_replace(lines, "\r\n", "\n", 0);
+    g_string_replace(lines, NO_BREAK_SPACE, " ", 0);
+    const int line = ini_parse_string(g_strdelimit(lines->str, "\r", '\n'), take_key, &reader);
     return line == 0 ? PCE_OK
                      : pce_fail(error, PCE_INVALID, "%s, line %d: %s", source, line,
                                 reader.cause.message);
@@ -95,7 +99,8 @@ char *options_format_ini(const option_set *set) {
         }
         g_autofree char *read_back = g_strstrip(plain_value(value, entry->verbatim));
         g_autofree char *escaped = g_strescape(value, NULL);
-        if (g_str_equal(read_back, value) && !strpbrk(value, "\r\n\v")) {
+        if (g_str_equal(read_back, value) && !strpbrk(value, "\r\n\v") &&
+            !strstr(value, NO_BREAK_SPACE)) {
             g_string_append_printf(text, "%s = %s\n", entry->name, value);
         } else {
             g_string_append_printf(text, "%s = \"%s\"\n", entry->name, escaped);

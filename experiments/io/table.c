@@ -138,6 +138,11 @@ bool table_is_id(const table *source, size_t column) {
            (table_has_header(source) && table_is_id_name(name) && !plain_word);
 }
 
+bool table_is_unfilled(const table *source, size_t column) {
+    return source->layout.kinds[column] == COLUMN_EMPTY &&
+           !table_is_id_name(table_column_name(source, column));
+}
+
 char *table_describe_columns(const table *source, size_t count, const size_t *columns) {
     enum { SHOWN = 12 };
     GString *text = g_string_new(NULL);

@@ -34,6 +34,9 @@ size_t table_find_column(const table *source, const char *name);
  * or by having text or nothing throughout. */
 bool table_is_id_name(const char *name);
 bool table_is_id(const table *source, size_t column);
+/* Whether it is of the last kind, and has a name. Where columns go by position, it keeps its place.
+ */
+bool table_is_unfilled(const table *source, size_t column);
 
 /* "'a', 'b'", or "1, 2" without a header, for messages. The caller frees it with g_free. */
 char *table_describe_columns(const table *source, size_t count, const size_t *columns);

@@ -146,12 +146,10 @@ static pce_status check_settings(const pce_runs *runs, const pce_fit_settings *s
         return pce_fail(error, PCE_INVALID, "the degree %d is not between 0 and %d",
                         settings->degree, PCE_MAX_DEGREE);
     }
-    const double terms = term_count(runs, settings->degree);
-    if (settings->degree != PCE_ANY_DEGREE && !own_basis && terms > PCE_MAX_TERMS) {
-        return pce_fail(error, PCE_TOO_LARGE,
-                        "degree %d has about %.2g terms, and the limit is %d; lower the degree or "
-                        "leave it open",
-                        settings->degree, terms, PCE_MAX_TERMS);
+    if (settings->degree != PCE_ANY_DEGREE && !own_basis &&
+        term_count(runs, settings->degree) > PCE_MAX_TERMS) {
+        pce_basis *refused = NULL; /* the refusal quotes the size */
+        return pce_basis_create(runs->inputs, (unsigned)settings->degree, 1, &refused, error);
     }
     return PCE_OK;
 }

@@ -74,7 +74,7 @@ static void wrong_data_names_its_cause(void) {
     CHECK_EXIT(run_shell("pcebench fit" CLEAN "--inputs 'a=uniform(2,0) b=uniform(0,2)'"), 2,
                "must be below");
     CHECK_EXIT(run_shell("seq 101 | xargs | pcebench fit - --inputs 'normal*100' --degree 20"), 2,
-               "2.9e+22");
+               "2.9e22");
 }
 
 static void the_report_says_what_cannot_be_trusted(void) {

@@ -25,7 +25,7 @@ static const option table[] = {
 static void reads_files_as_people_type_them(void) {
     settings read = {0};
     g_autoptr(option_set) set = options_bind(table, &read);
-    REQUIRE(options_parse_ini(set, "trials = 7", "first", NULL) == PCE_OK);
+    REQUIRE(options_parse_ini(set, "[study]\rtrials\u00a0= 7\r", "first", NULL) == PCE_OK);
     REQUIRE(options_parse_ini(set,
                               "\ufeff[study]\r\n  Name = 'normal*2' ; inputs\r\n# remark\r\n"
                               "command = \"./a b\" ; c # d\r\n  test_samples: 50, 1e3 # sizes\r\n"
@@ -38,7 +38,7 @@ static void reads_files_as_people_type_them(void) {
 
 static void any_text_survives_its_file(void) {
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
-    static const char letters[] = "a \"'\\;#=\n\t[\xc3";
+    static const char letters[] = "a \"'\\;#=\n\t[\r\xc2\xa0";
     for (size_t round = 0; round < test_rounds(2000); round++) {
         char text[400] = "";
         const int length = round == 0 ? 399 : g_rand_int_range(random, 1, 7);

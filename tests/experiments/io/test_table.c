@@ -89,6 +89,7 @@ static void names_the_cause_of_a_failure(void) {
         {"a,b\r\n1,2\r\n3,NA\r\n", "line 3: 'NA' in column 'b' is not a finite"},
         {"a,b\nNA,NA\n3,4\n", "line 2: 'NA'"},
         {"a,b\n1,\n3,4\n", "line 2: column 'b' is empty"},
+        {"a,b,c\n1,,2\n3,,4\n", "line 2: column 'b' is empty"},
         {"1 2\n3 4\n5\n", "line 3: the row has 1 cells"},
         {"1\n2 3\n4 5\n", "line 1: the row has 1 cells"},
         {"a,b\n1.5,2.5\n3.5,4.5\n5,6,7\n", "line 4: the row has 3 cells"},
