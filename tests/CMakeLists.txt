@@ -28,3 +28,6 @@ endforeach()
 add_subdirectory(fuzz)
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples examples)
+add_test(NAME install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install/check_install.sh
+                              ${PROJECT_BINARY_DIR})
+set_tests_properties(install PROPERTIES TIMEOUT 300 LABELS install)

@@ -239,7 +239,7 @@ pce_status show_recovery(section *found, pce_error *error) {
     return PCE_OK;
 }
 
-/* Adds a method's row: its errors against the theorem's ε + σ_s(α)₁/√s, over all of its trials.
+/* Adds a method's row: its errors against the theorem's ε/√M + σ_s(α)₁/√s, over all of its trials.
  * Returns whether they fall in proportion. */
 static bool measure_theorem(section *found, const study_cell *method, size_t count, size_t trials) {
     const size_t total = count * trials;
@@ -249,8 +249,9 @@ static bool measure_theorem(section *found, const study_cell *method, size_t cou
     for (size_t k = 0; k < total; k++) {
         const study_trial *trial = &method[k / trials].trials[k % trials];
         const double error = trial->status == STUDY_OK ? trial->error : INFINITY;
-        ratios[k] = error / (trial->noise + trial->tail);
-        bounds[k] = log(trial->noise + trial->tail);
+        const double bound = trial->noise / sqrt((double)method[k / trials].samples) + trial->tail;
+        ratios[k] = error / bound;
+        bounds[k] = log(bound);
         errors[k] = log(error);
     }
     double offset = 0;
@@ -265,7 +266,7 @@ static bool measure_theorem(section *found, const study_cell *method, size_t cou
     section_cell(found, "%.2g", largest);
     add_sentence(
         found->finding,
-        "Under %s the error follows the power %.2f of ε + σ_s/√s, and is at most %.2g times "
+        "Under %s the error follows the power %.2f of ε/√M + σ_s/√s, and is at most %.2g times "
         "that sum.",
         method->method, power, largest);
     return fabs(power - 1) < 0.2;
@@ -299,7 +300,7 @@ pce_status show_theorem(section *found, pce_error *error) {
         "the power is within 0.2 of 1.",
         results->cells[0].samples, results->cells[0].sparsity, settings->noise, settings->tail,
         settings->spread);
-    found->caption = "‖α − α*‖₂ against ε + σ_s(α)₁/√s: the fitted power, and their ratio.";
+    found->caption = "‖α − α*‖₂ against ε/√M + σ_s(α)₁/√s: the fitted power, and their ratio.";
     found->verdict = verdict_of(holding, cases);
     found->figure = "theorem";
     return PCE_OK;
