@@ -48,7 +48,8 @@ static const char title[] = "Sampling and preconditioning for ℓ1 minimisation,
 static const char *const verdicts[] = {[VERDICT_NONE] = "no claim",
                                        [VERDICT_HOLDS] = "holds",
                                        [VERDICT_MIXED] = "mixed",
-                                       [VERDICT_FAILS] = "not shown"};
+                                       [VERDICT_FAILS] = "fails",
+                                       [VERDICT_UNCLEAR] = "unclear"};
 
 typedef struct {
     const format *as;

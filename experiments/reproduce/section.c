@@ -85,5 +85,8 @@ void add_item(GString *list, const char *format, ...) {
 }
 
 verdict verdict_of(size_t holding, size_t cases) {
+    if (cases == 0) {
+        return VERDICT_UNCLEAR;
+    }
     return holding == 0 ? VERDICT_FAILS : holding == cases ? VERDICT_HOLDS : VERDICT_MIXED;
 }

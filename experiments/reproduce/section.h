@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <pcebench/pce/status.h>
 
-typedef enum { VERDICT_NONE, VERDICT_HOLDS, VERDICT_MIXED, VERDICT_FAILS } verdict;
+typedef enum { VERDICT_NONE, VERDICT_HOLDS, VERDICT_MIXED, VERDICT_FAILS, VERDICT_UNCLEAR } verdict;
 
 typedef struct section section;
 
@@ -55,7 +55,7 @@ void add_sentence(GString *text, const char *format, ...) __attribute__((format(
 /* Adds an item to a list, after a comma unless it is the first. */
 void add_item(GString *list, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* The claim holds if all of its cases do, and fails if none does. */
+/* The claim holds if all of its cases do, and fails if none does. With no case it is unclear. */
 verdict verdict_of(size_t holding, size_t cases);
 
 #endif

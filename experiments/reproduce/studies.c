@@ -18,6 +18,9 @@ static pce_status run_study(section *found, study_results **results, pce_error *
                     found->quick ? " " : "", found->quick ? found->of->quick_words : "",
                     found->seed, found->of->name);
     pce_status status = section_run_command(found, error);
+    if (status == PCE_INVALID) {
+        pce_error_prefix(error, "pcebench %s", found->command->str); /* its advice is for that */
+    }
     if (status == PCE_OK) {
         status = study_load(found->folder, results, error);
     }
@@ -74,6 +77,12 @@ static void compare_csa(section *found, const study_results *results, comparison
     }
 }
 
+/* Rounded so that %g prints 1100, where %.2g would print 1.1e+03. */
+static double two_digits(double value) {
+    char text[32];
+    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.2g", value), NULL);
+}
+
 static bool clearly_below(const study_cell *cell, const study_cell *other) {
     return cell->q75 < other->q25 &&
            least_ratio * fmax(cell->median, rounding_level) < other->median;
@@ -96,12 +105,12 @@ static verdict compare_errors(section *found, const study_cell *method, const st
         }
     }
     if (wins->len > 0) {
-        add_sentence(found->finding, "%s beats %s at M = %s, by a factor of up to %.2g.",
-                     method->method, rival->method, wins->str, best);
+        add_sentence(found->finding, "%s beats %s at M = %s, by a factor of up to %g.",
+                     method->method, rival->method, wins->str, two_digits(best));
     }
     if (losses->len > 0) {
-        section_loss(found, "%s loses to %s at M = %s, by a factor of up to %.2g.", method->method,
-                     rival->method, losses->str, worst);
+        section_loss(found, "%s loses to %s at M = %s, by a factor of up to %g.", method->method,
+                     rival->method, losses->str, two_digits(worst));
     }
     if (wins->len + losses->len == 0) {
         add_sentence(found->finding, "%s and %s do not clearly differ.", method->method,
@@ -201,11 +210,11 @@ static verdict compare_rates(section *found, const study_cell *method, const stu
     if (own < other - margin) {
         section_loss(found, "%s loses to %s, recovering %.1f%% against %.1f%%.", method->method,
                      rival->method, own, other);
-    } else {
-        add_sentence(found->finding, "%s and %s do not clearly differ (%.1f%% and %.1f%%).",
-                     method->method, rival->method, own, other);
+        return VERDICT_FAILS;
     }
-    return VERDICT_FAILS;
+    add_sentence(found->finding, "%s and %s do not clearly differ (%.1f%% and %.1f%%).",
+                 method->method, rival->method, own, other);
+    return VERDICT_UNCLEAR;
 }
 
 pce_status show_recovery(section *found, pce_error *error) {
