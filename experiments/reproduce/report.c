@@ -173,7 +173,7 @@ static void put_report(writer to, const GPtrArray *sections) {
         "this "
         "run. The slides give the methods and the PDE, but no parameter values: dimensions, "
         "degrees, sample counts and the random field's settings are the project's own, and no "
-        "figure is meant to match one of the author's.");
+        "figure is meant to match one of the author's. The claims are worded by the project.");
     if (first->quick) {
         put_labelled(to, to.as->paragraph, "This is a quick run.",
                      "It has few trials and coarse grids, so it can miss a real difference. Leave "

@@ -122,7 +122,7 @@ static bool measure_bound(section *found, plot_figure *figure, const pce_input *
     section_row(found, "%s", family);
     section_cell(found, "%.3g", plain);
     section_cell(found, "%.3g", weighted[DOUBLINGS - 1]);
-    section_cell(found, "%.2f", growth);
+    section_cell(found, "%.2f", round(100 * growth) / 100 + 0.0); /* never −0.00 */
     if (input->family == PCE_JACOBI) {
         section_cell(found, "%.3g", nevai_bound(input, TOP_DEGREE));
         add_sentence(found->finding, "%s: K² reaches at most %.0f%% of Nevai's bound.", family,

@@ -2,7 +2,7 @@
 #   degree, families[]
 #   $values: a set for each family, with rows of x, three plain values and three weighted ones
 eval canvas(1000, 560)
-set multiplot layout 2, |families| margins 0.07, 0.98, 0.15, 0.86 spacing 0.05, 0.11 \
+set multiplot layout 2, |families| margins 0.07, 0.98, 0.15, 0.86 spacing 0.05, 0.14 \
     title sprintf("Polynomials up to degree %d, plain and weighted", int(degree)) noenhanced
 set autoscale xfix
 set yrange [-5:5]
