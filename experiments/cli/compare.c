@@ -29,6 +29,10 @@ static void print_change(const study_change *change, bool recovery, int width, F
                                 ? g_strdup_printf("%zu, %zu", change->samples, change->sparsity)
                                 : g_strdup_printf("%zu", change->samples);
     fprintf(out, "%-*s  %9s  ", width, change->method, size);
+    if (change->verdict == STUDY_MISSING) {
+        fprintf(out, "%46s  %s\n", "", verdicts[change->verdict]);
+        return;
+    }
     fprintf(out, recovery ? "%8.2f  %8.2f  %+8.2f" : "%8.2e  %8.2e  %8.3g", change->before,
             change->after,
             recovery ? change->after - change->before : fabs(change->after / change->before));

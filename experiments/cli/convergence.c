@@ -50,11 +50,7 @@ static void print_ranking(const study_results *results, size_t samples, FILE *ou
 }
 
 static pce_status draw(const study_results *results, const char *folder, pce_error *error) {
-    g_autoptr(plot_figure) figure = plot_new("convergence");
-    g_autofree char *heading = study_heading(results);
-    g_autoptr(GPtrArray) methods = study_method_names(results);
-    plot_text(figure, "heading", heading);
-    plot_texts(figure, "methods", methods->len, (const char *const *)methods->pdata);
+    g_autoptr(plot_figure) figure = study_figure("convergence", results);
     plot_block(figure, "errors");
     /* An error of exactly zero has no place on a logarithmic axis. */
     const double least = fmax(0.1 * DBL_EPSILON * results->cells[0].trials[0].norm, 1e-300);
@@ -64,7 +60,7 @@ static pce_status draw(const study_results *results, const char *folder, pce_err
         PLOT_ROW(figure, (double)cell->samples, fmax(cell->q25, least), fmax(cell->median, least),
                  fmax(cell->q75, least));
         any_finite = any_finite || isfinite(cell->median);
-        if ((c + 1) % results->settings.samples_length == 0) {
+        if (study_ends_method(results, c)) {
             plot_end_set(figure);
         }
     }

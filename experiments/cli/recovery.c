@@ -58,18 +58,9 @@ static void print_method(const lattice *cells, const char *method, FILE *out) {
     fputs("\n", out);
 }
 
-static plot_figure *start_figure(const char *script, const study_results *results,
-                                 const GPtrArray *methods) {
-    plot_figure *figure = plot_new(script);
-    g_autofree char *heading = study_heading(results);
-    plot_text(figure, "heading", heading);
-    plot_texts(figure, "methods", methods->len, (const char *const *)methods->pdata);
-    return figure;
-}
-
 static plot_figure *phase_diagrams(const lattice *cells, const GPtrArray *methods) {
     const study_settings *settings = &cells->results->settings;
-    plot_figure *figure = start_figure("phase", cells->results, methods);
+    plot_figure *figure = study_figure("phase", cells->results);
     plot_number(figure, "fractions", settings->grid > 0);
     plot_block(figure, "cells");
     for (guint k = 0; k < methods->len; k++) {
@@ -91,10 +82,10 @@ static plot_figure *phase_diagrams(const lattice *cells, const GPtrArray *method
 }
 
 /* For a single row or column of cells. */
-static plot_figure *probability_curves(const lattice *cells, const GPtrArray *methods) {
+static plot_figure *probability_curves(const lattice *cells) {
     const study_results *results = cells->results;
     const bool by_samples = cells->columns > 1;
-    plot_figure *figure = start_figure("probability", results, methods);
+    plot_figure *figure = study_figure("probability", results);
     g_autofree char *axis =
         by_samples ? g_strdup_printf("samples M, at sparsity %zu", results->cells[0].sparsity)
                    : g_strdup_printf("sparsity s, at %zu samples", results->cells[0].samples);
@@ -104,7 +95,7 @@ static plot_figure *probability_curves(const lattice *cells, const GPtrArray *me
     for (size_t c = 0; c < results->cell_count; c++) {
         const study_cell *cell = &results->cells[c];
         PLOT_ROW(figure, (double)(by_samples ? cell->samples : cell->sparsity), cell->probability);
-        if ((c + 1) % (results->cell_count / methods->len) == 0) {
+        if (study_ends_method(results, c)) {
             plot_end_set(figure);
         }
     }
@@ -113,11 +104,11 @@ static plot_figure *probability_curves(const lattice *cells, const GPtrArray *me
 
 /* Each trial's error against the two terms of the bound C₁ σ_s(α)₁/√s + C₂ ε. NULL if there is
  * no such trial. A large study gives the first trials of each cell. */
-static plot_figure *theorem_figure(const study_results *results, const GPtrArray *methods) {
+static plot_figure *theorem_figure(const study_results *results) {
     enum { MOST_POINTS = 4000 };
     const study_settings *settings = &results->settings;
     const size_t shown = CLAMP(MOST_POINTS / results->cell_count, 1, settings->trials);
-    g_autoptr(plot_figure) figure = start_figure("theorem", results, methods);
+    g_autoptr(plot_figure) figure = study_figure("theorem", results);
     plot_block(figure, "trials");
     bool has_epsilon = false, has_tail = false;
     for (size_t c = 0; c < results->cell_count; c++) {
@@ -128,7 +119,7 @@ static plot_figure *theorem_figure(const study_results *results, const GPtrArray
             has_epsilon = has_epsilon || (trial->error > 0 && trial->epsilon > 0);
             has_tail = has_tail || (trial->error > 0 && trial->tail > 0);
         }
-        if ((c + 1) % (results->cell_count / methods->len) == 0) {
+        if (study_ends_method(results, c)) {
             plot_end_set(figure);
         }
     }
@@ -147,9 +138,9 @@ static pce_status present(const study_results *results, const char *folder, FILE
     }
     g_autoptr(plot_figure) recovery = cells.columns > 1 && cells.rows > 1
                                           ? phase_diagrams(&cells, methods)
-                                          : probability_curves(&cells, methods);
+                                          : probability_curves(&cells);
     const bool inexact = results->settings.noise > 0 || results->settings.tail > 0;
-    g_autoptr(plot_figure) theorem = inexact ? theorem_figure(results, methods) : NULL;
+    g_autoptr(plot_figure) theorem = inexact ? theorem_figure(results) : NULL;
     pce_status status = figure_draw(recovery, folder, "recovery", error);
     if (status == PCE_OK && theorem) {
         status = figure_draw(theorem, folder, "theorem", error);

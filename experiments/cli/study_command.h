@@ -5,6 +5,8 @@
 #include "experiments/cli/command.h"
 #include "experiments/studies/settings.h"
 
+#include <pcebench/plot.h>
+
 /* The options that do not change a result. */
 typedef struct {
     const char *preset, *out, *dump;
@@ -33,5 +35,11 @@ GPtrArray *study_method_names(const study_results *results);
 
 /* The width of a column that holds each of them. */
 int study_method_width(const study_results *results);
+
+/* Whether a cell is the last of its method. */
+bool study_ends_method(const study_results *results, size_t cell);
+
+/* A figure with the variables heading, methods[] and styles, a line type for each method. */
+plot_figure *study_figure(const char *script, const study_results *results);
 
 #endif

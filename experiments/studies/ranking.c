@@ -11,12 +11,14 @@
  * counts as the worst there, and as no better than predicting zero. */
 static void take_logarithms(const study_results *results, size_t column, double *logs) {
     const size_t trials = results->settings.trials, columns = results->settings.samples_length;
-    const size_t count = results->cell_count / columns * trials;
     const double norm = fmax(results->cells[0].trials[0].norm, DBL_MIN);
     double worst = norm;
-    for (size_t k = 0; k < count; k++) {
-        logs[k] = trial_loss(&results->cells[k / trials * columns + column].trials[k % trials]);
-        worst = isfinite(logs[k]) ? fmax(worst, logs[k]) : worst;
+    size_t count = 0;
+    for (size_t c = column; c < results->cell_count; c += columns) {
+        for (size_t t = 0; t < trials; t++, count++) {
+            logs[count] = trial_loss(&results->cells[c].trials[t]);
+            worst = isfinite(logs[count]) ? fmax(worst, logs[count]) : worst;
+        }
     }
     for (size_t k = 0; k < count; k++) {
         logs[k] = log(CLAMP(logs[k], DBL_EPSILON * norm, worst));

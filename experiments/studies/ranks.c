@@ -57,9 +57,11 @@ void ranks_broadcast(const rank_group *group, void *bytes, size_t size) {
     if (group->size > 1) {
         MPI_Request request = MPI_REQUEST_NULL;
         MPI_Ibcast(bytes, (int)size, MPI_BYTE, LEADER, MPI_COMM_WORLD, &request);
-        for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;) {
+        int done = 0;
+        while (MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done) {
             g_usleep(PAUSE_MICROSECONDS);
         }
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
     }
 }
 

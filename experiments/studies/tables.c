@@ -136,6 +136,8 @@ static pce_status read_timings(table *source, study_results *results, pce_error 
     const size_t method = table_find_column(source, "method");
     const size_t stage_name = table_find_column(source, "stage");
     const size_t seconds = table_find_column(source, "seconds");
+    const size_t samples_column = table_find_column(source, "samples");
+    const size_t sparsity_column = table_find_column(source, "sparsity");
     if (method == TABLE_NO_COLUMN || stage_name == TABLE_NO_COLUMN || seconds == TABLE_NO_COLUMN) {
         return pce_fail(error, PCE_INVALID, "%s needs the columns method, stage and seconds",
                         table_label(source));
@@ -145,8 +147,8 @@ static pce_status read_timings(table *source, study_results *results, pce_error 
     while ((status = table_next_row(source, &found, error)) == PCE_OK && found) {
         size_t samples = 0, sparsity = 0;
         double value = 0;
-        if (table_count_named(source, "samples", &samples, error) != PCE_OK ||
-            table_count_named(source, "sparsity", &sparsity, error) != PCE_OK ||
+        if (table_optional_count(source, samples_column, &samples, error) != PCE_OK ||
+            table_optional_count(source, sparsity_column, &sparsity, error) != PCE_OK ||
             table_number(source, seconds, &value, error) != PCE_OK) {
             return error->status;
         }

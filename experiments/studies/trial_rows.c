@@ -57,30 +57,49 @@ void trial_rows_write(csv_writer *csv, study_kind kind, const study_trial_key *k
     csv_end_row(csv);
 }
 
+/* Where a table has each column. Any may be TABLE_NO_COLUMN. */
+typedef struct {
+    size_t method, samples, sparsity, trial, status, recovered, reason;
+    size_t reals[G_N_ELEMENTS(real_columns[0])], stages[STUDY_STAGES];
+} column_places;
+
+static column_places find_columns(const table *source, study_kind kind) {
+    column_places at = {.method = table_find_column(source, "method"),
+                        .samples = table_find_column(source, "samples"),
+                        .sparsity = table_find_column(source, "sparsity"),
+                        .trial = table_find_column(source, "trial"),
+                        .status = table_find_column(source, "status"),
+                        .recovered = table_find_column(source, "recovered"),
+                        .reason = table_find_column(source, "reason")};
+    for (size_t k = 0; real_columns[kind][k].name; k++) {
+        at.reals[k] = table_find_column(source, real_columns[kind][k].name);
+    }
+    for (size_t stage = 0; stage < STUDY_STAGES; stage++) {
+        at.stages[stage] = table_find_column(source, stage_names[stage]);
+    }
+    return at;
+}
+
 /* Leaves `value` as it is if the table has no such column. */
-static pce_status number_named(table *source, const char *name, double *value, pce_error *error) {
-    const size_t column = table_find_column(source, name);
+static pce_status optional_number(table *source, size_t column, double *value, pce_error *error) {
     return column == TABLE_NO_COLUMN ? PCE_OK : table_number(source, column, value, error);
 }
 
-static const char *text_named(const table *source, const char *name) {
-    const size_t column = table_find_column(source, name);
-    return column == TABLE_NO_COLUMN ? "" : table_text(source, column);
-}
-
-pce_status table_count_named(table *source, const char *name, size_t *count, pce_error *error) {
+pce_status table_optional_count(table *source, size_t column, size_t *count, pce_error *error) {
     double value = 0;
-    pce_status status = number_named(source, name, &value, error);
+    pce_status status = optional_number(source, column, &value, error);
     if (status == PCE_OK && !(value >= 0 && value < 1e15 && value == floor(value))) {
-        status = table_fail(source, error, "%s is not a whole number", name);
+        status = table_fail(source, error, "%s is not a whole number",
+                            table_column_name(source, column));
     }
     *count = status == PCE_OK ? (size_t)value : 0;
     return status;
 }
 
-static pce_status read_outcome(table *source, study_kind kind, study_trial *outcome,
-                               pce_error *error) {
-    const char *status_text = text_named(source, "status"), *reason = text_named(source, "reason");
+static pce_status read_outcome(table *source, const column_places *at, study_kind kind,
+                               study_trial *outcome, pce_error *error) {
+    const char *status_text = table_text(source, at->status);
+    const char *reason = at->reason == TABLE_NO_COLUMN ? "" : table_text(source, at->reason);
     outcome->status = STUDY_OK;
     while (outcome->status < STUDY_FAILED &&
            g_ascii_strcasecmp(status_text, status_names[outcome->status]) != 0) {
@@ -88,23 +107,22 @@ static pce_status read_outcome(table *source, study_kind kind, study_trial *outc
     }
     outcome->reason = *reason ? g_strdup(reason) : NULL;
     size_t recovered = 0;
-    pce_status status = table_count_named(source, "recovered", &recovered, error);
+    pce_status status = table_optional_count(source, at->recovered, &recovered, error);
     outcome->recovered = recovered > 0 && outcome->status == STUDY_OK;
-    for (const real_column *column = real_columns[kind]; status == PCE_OK && column->name;
-         column++) {
-        double *value = (double *)((char *)outcome + column->offset);
+    for (size_t k = 0; status == PCE_OK && real_columns[kind][k].name; k++) {
+        double *value = (double *)((char *)outcome + real_columns[kind][k].offset);
         *value = NAN;
-        status = number_named(source, column->name, value, error);
+        status = optional_number(source, at->reals[k], value, error);
     }
     return status;
 }
 
-static pce_status read_row(study_results *results, table *source, bool adds_cells,
-                           pce_error *error) {
-    study_trial_key key = {.method = text_named(source, "method")};
-    if (table_count_named(source, "samples", &key.samples, error) != PCE_OK ||
-        table_count_named(source, "sparsity", &key.sparsity, error) != PCE_OK ||
-        table_count_named(source, "trial", &key.trial, error) != PCE_OK) {
+static pce_status read_row(study_results *results, table *source, const column_places *at,
+                           bool adds_cells, pce_error *error) {
+    study_trial_key key = {.method = table_text(source, at->method)};
+    if (table_optional_count(source, at->samples, &key.samples, error) != PCE_OK ||
+        table_optional_count(source, at->sparsity, &key.sparsity, error) != PCE_OK ||
+        table_optional_count(source, at->trial, &key.trial, error) != PCE_OK) {
         return error->status;
     }
     if (key.samples == 0 || key.trial == 0 || key.trial > results->settings.trials ||
@@ -121,10 +139,10 @@ static pce_status read_row(study_results *results, table *source, bool adds_cell
         return table_fail(source, error, "this trial is listed twice");
     }
     results->reused++;
-    status = read_outcome(source, results->settings.kind, &cell->trials[key.trial - 1], error);
+    status = read_outcome(source, at, results->settings.kind, &cell->trials[key.trial - 1], error);
     for (size_t stage = 0; status == PCE_OK && stage < STUDY_STAGES; stage++) {
         double seconds = 0;
-        status = number_named(source, stage_names[stage], &seconds, error);
+        status = optional_number(source, at->stages[stage], &seconds, error);
         cell->seconds[stage] += seconds;
     }
     return status;
@@ -140,12 +158,13 @@ pce_status trial_rows_read(void *context, table *source, pce_error *error) {
                             required[k]);
         }
     }
+    const column_places at = find_columns(source, results->settings.kind);
     const bool adds_cells = results->cell_count == 0;
     pce_status status = PCE_OK;
     for (bool found = true; status == PCE_OK && found;) {
         status = table_next_row(source, &found, error);
         if (status == PCE_OK && found) {
-            status = read_row(results, source, adds_cells, error);
+            status = read_row(results, source, &at, adds_cells, error);
         }
     }
     return status;

@@ -20,7 +20,7 @@ void trial_rows_write(csv_writer *csv, study_kind kind, const study_trial_key *k
  * them. */
 pce_status trial_rows_read(void *context, table *source, pce_error *error);
 
-/* A whole number from the current row, or 0 if the table has no column of that name. */
-pce_status table_count_named(table *source, const char *name, size_t *count, pce_error *error);
+/* A whole number from the current row, or 0 for TABLE_NO_COLUMN. */
+pce_status table_optional_count(table *source, size_t column, size_t *count, pce_error *error);
 
 #endif

@@ -1,5 +1,5 @@
 # The probability of recovery along one line of cells, with Wilson's 95% intervals.
-#   heading, axis, methods[], trials
+#   heading, axis, methods[], styles (optional), trials
 #   $cells: a set for each method, with rows of position, probability
 eval canvas(780, 460)
 set title heading
@@ -15,6 +15,6 @@ if (STATS_max == STATS_min) { set xtics 1 }
 
 wilson(p, side) = (p * trials + 1.92 + side * 1.96 * sqrt(trials * p * (1 - p) + 0.96)) / (trials + 3.84)
 plot for [i = 1:|methods|] $cells index i - 1 using 1:2:(wilson($2, -1)):(wilson($2, 1)) \
-         with yerrorbars linetype i linewidth 1 notitle, \
+         with yerrorbars linetype style_of(i) linewidth 1 notitle, \
      for [i = 1:|methods|] $cells index i - 1 using 1:2 with linespoints \
-         linetype i dashtype dashes(i) title methods[i]
+         linetype style_of(i) dashtype dashes(style_of(i)) title methods[i]

@@ -20,6 +20,9 @@ do for [style_index = 1:8] {
 set linetype cycle 8
 dashes(i) = (i - 1) / 8 % 5 + 1
 
+# The line type of the i-th curve: the i-th word of styles, if the figure sets that.
+style_of(i) = exists("styles") ? int(word(styles, i)) : i
+
 # Viridis, which is even in lightness and survives printing in grey.
 set palette defined (0 "#440154", 1 "#3b528b", 2 "#21918c", 3 "#5ec962", 4 "#fde725")
 

@@ -1,5 +1,5 @@
 # The error in the coefficients against each term of the bound C1 sigma_s / sqrt(s) + C2 epsilon.
-#   heading, methods[], has_epsilon, has_tail
+#   heading, methods[], styles (optional), has_epsilon, has_tail
 #   $trials: a set for each method, with rows of error, epsilon, tail, 1 if the noise is the larger
 panels = has_epsilon + has_tail
 eval canvas(panels == 2 ? 980 : 700, 540)
@@ -23,6 +23,6 @@ do for [term = 3 - has_epsilon : 2 + has_tail] {
              pointtype 7 pointsize 0.25 linecolor "#c8c8c8" title (panels == 2 ? "other term larger" : ""), \
          for [i = 1:|methods|] $trials index i - 1 \
              using (leads($4) ? positive(column(term)) : NaN):(positive($1)) with points \
-             linetype i pointsize 0.45 title methods[i], \
+             linetype style_of(i) pointsize 0.45 title methods[i], \
          slope * x linecolor "#404040" linewidth 1 dashtype 2 title "slope 1"
 }
