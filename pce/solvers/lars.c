@@ -41,12 +41,12 @@ static void move(lars_path *path) {
     pce_greedy *greedy = &path->greedy;
     double step = path->level;
     for (size_t n = 0; n < greedy->columns; n++) {
-        const double correlation = greedy->correlations[n], slope = path->slopes[n];
-        const double reached = correlation - step * slope;
-        if (fabs(reached) > path->level - step && !greedy->taken[n]) {
-            const double sign = copysign(1, reached);
-            const double meeting = (path->level - sign * correlation) / (1 - sign * slope);
-            step = meeting >= 0 && meeting < step ? meeting : step;
+        for (int sign = -1; sign <= 1; sign += 2) {
+            const double distance = path->level - sign * greedy->correlations[n];
+            const double speed = 1 - sign * path->slopes[n];
+            if (fabs(distance) < step * fabs(speed) && distance * speed >= 0 && !greedy->taken[n]) {
+                step = distance / speed;
+            }
         }
     }
     pce_add_scaled(greedy->columns, -step, path->slopes, greedy->correlations);
