@@ -10,7 +10,7 @@ static bool reserve(const fwd_kl *kl, size_t node_count, fwd_workspace *work) {
     if (work->series == NULL) {
         work->series = malloc(FWD_SIDES * fwd_kl_series_size(kl) * sizeof(double));
     }
-    if (node_count > work->node_capacity) {
+    if (work->nodes == NULL || node_count > work->node_capacity) {
         free(work->nodes);
         work->nodes = malloc(node_count * sizeof(double));
         work->node_capacity = node_count;
@@ -115,7 +115,7 @@ fwd_solution fwd_solve_by_elements(const fwd_diffusion *diffusion, const double 
 
 double fwd_solve_by_cvode(const fwd_diffusion *diffusion, const double *point,
                           fwd_workspace *work) {
-    if (!reserve(diffusion->kl, 0, work)) {
+    if (!reserve(diffusion->kl, 1, work)) {
         return NAN;
     }
     fwd_side sides[FWD_SIDES];

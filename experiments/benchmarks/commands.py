@@ -65,7 +65,7 @@ def table_commands(bench: Bench) -> Rows:
 
 
 def surrogate_commands(bench: Bench) -> Rows:
-    runs, many_runs, rows = (60, 200, 1000) if bench.quick else (500, 20000, 1000000)
+    runs, many_runs, rows = (60, 1000, 1000) if bench.quick else (500, 20000, 1000000)
     space = Space("uniform", 20, 4)
     test = bench.design(space, 1000, seed=2)
     truth = bench.values(test)

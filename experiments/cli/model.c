@@ -76,7 +76,7 @@ static pce_status stream_values(const fwd_function *function, table *source, siz
                                 const size_t *columns, csv_writer *csv, pce_error *error) {
     g_autofree double *points = g_new(double, (BLOCK_ROWS * dimension));
     double values[BLOCK_ROWS];
-    size_t lines[BLOCK_ROWS];
+    size_t lines[BLOCK_ROWS] = {0};
     pce_status status = PCE_OK;
     for (size_t read = 1; status == PCE_OK && read > 0 && !ferror(csv->stream);) {
         size_t rows = 0;

@@ -116,7 +116,7 @@ static pce_status solve(const pce_problem *problem, const pce_solve_settings *se
                         pce_solve_info *info, pce_error *error) {
     static const pce_path path = {start, advance, pce_greedy_free, .takes_least = true};
     const bool validated = settings->epsilon == PCE_CROSS_VALIDATE;
-    double levels[MAX_LEVELS];
+    double levels[MAX_LEVELS] = {0};
     const size_t level_count = fill_ladder(greatest_sparsity(problem->matrix), levels);
     size_t level = 0;
     pce_status status = PCE_OK;

@@ -183,8 +183,12 @@ static void random_fields_pass_the_checks_and_mirror(void) {
         g_autofree double *point = test_normals(rng, dimension);
         fwd_accuracy accuracy;
         REQUIRE(fwd_diffusion_check(diffusion, 1, point, &accuracy, NULL) == FWD_OK);
-        CHECK_NEAR(accuracy.refinement, 0, 1e-12);
-        CHECK_NEAR(accuracy.cvode, 0, 1e-10);
+        /* No solver can do better than the field, whose last mode is the least certain. */
+        const fwd_kl *kl = fwd_diffusion_kl(diffusion);
+        const double last = fwd_kl_eigenvalues(kl)[dimension - fwd_kl_lost_modes(kl) - 1];
+        const double field_error = 1e-16 * settings.sigma / sqrt(last);
+        CHECK_NEAR(accuracy.refinement, 0, 1e-12 + field_error);
+        CHECK_NEAR(accuracy.cvode, 0, 1e-10 + field_error);
         const double value = q(diffusion, point);
         for (size_t k = 1; k < dimension; k += 2) {
             point[k] = -point[k];
