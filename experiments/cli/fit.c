@@ -8,6 +8,7 @@
 typedef struct {
     const char *inputs, *outputs, *solver, *out, *figures;
     pce_fit_settings fit;
+    uint64_t seed;
     bool drop_failed, force;
 } fit_settings;
 
@@ -26,6 +27,8 @@ static const option options[] = {
      OPTION_FLAG(fit_settings, fit.cross_validate)},
     {"drop-failed", NULL, "leave out the rows with a missing output, and count them",
      OPTION_FLAG(fit_settings, drop_failed)},
+    {"seed", "N", "seed of the draws behind the quantiles", OPTION_SEED(fit_settings, seed),
+     .preset = "1"},
     {"out", "FILE", "save the surrogate here, as JSON", OPTION_TEXT(fit_settings, out)},
     {"figures", "DIR", "draw a figure for each output here", OPTION_TEXT(fit_settings, figures)},
     {"force", NULL, "replace files that hold other work", OPTION_FLAG(fit_settings, force)},
@@ -88,6 +91,7 @@ static pce_status fit_outputs(const fit_settings *settings, const run_table *run
     for (size_t k = 0; k < count; k++) {
         fits[k] = (fitted_output){.name = runs->names->pdata[k],
                                   .runs = run_table_output(runs, k),
+                                  .seed = settings->seed,
                                   .error_not_asked_for =
                                       settings->fit.epsilon >= 0 && !settings->fit.cross_validate};
         pce_fit(&fits[k].runs, &settings->fit, &expansions[k], &fits[k].info, &causes[k]);

@@ -33,18 +33,18 @@ void report_coverage(FILE *stream, const pce_runs *runs) {
     }
 }
 
-pce_status report_draw_values(const pce_expansion *expansion, double **values, pce_error *error) {
+pce_status report_draw_values(const fitted_output *output, double **values, pce_error *error) {
     enum { BLOCK = REPORT_DRAWS / 20 };
+    const pce_expansion *expansion = output->expansion;
     const pce_inputs *inputs = pce_basis_inputs(pce_expansion_basis(expansion));
     g_autofree double *points = g_new(double, (BLOCK * pce_inputs_count(inputs)));
-    pce_rng *rng = pce_rng_create(0, 0, 0);
+    g_autoptr(pce_rng) rng = pce_rng_create(output->seed, 0, 0);
     pce_status status = rng ? PCE_OK : pce_fail(error, PCE_NO_MEMORY, "out of memory");
     *values = g_new0(double, REPORT_DRAWS);
     for (size_t done = 0; status == PCE_OK && done < REPORT_DRAWS; done += BLOCK) {
         pce_inputs_draw(inputs, rng, BLOCK, points);
         status = pce_expansion_evaluate(expansion, BLOCK, points, *values + done, error);
     }
-    pce_rng_free(rng);
     gsl_sort(*values, 1, REPORT_DRAWS);
     return status;
 }
@@ -113,18 +113,18 @@ static number_text rounded(double value, double deviation, double share) {
     return number_format(strtod(text, NULL));
 }
 
-static pce_status print_quantiles(FILE *stream, const pce_expansion *expansion, pce_error *error) {
+static pce_status print_quantiles(FILE *stream, const fitted_output *output, pce_error *error) {
     static const double levels[] = {0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99};
     g_autofree double *values = NULL;
-    const pce_status status = report_draw_values(expansion, &values, error);
+    const pce_status status = report_draw_values(output, &values, error);
     g_autoptr(GString) row = g_string_new(NULL);
     fprintf(stream, "\n  %-10s", "quantiles");
     for (size_t k = 0; k < G_N_ELEMENTS(levels); k++) {
         const double value =
             gsl_stats_quantile_from_sorted_data(values, 1, REPORT_DRAWS, levels[k]);
         const size_t start = row->len;
-        g_string_append_printf(row, " %8s",
-                               rounded(value, pce_expansion_deviation(expansion), 0.01).text);
+        g_string_append_printf(
+            row, " %8s", rounded(value, pce_expansion_deviation(output->expansion), 0.01).text);
         fprintf(stream, "%*.0f%%", (int)(row->len - start) - 1, 100 * levels[k]);
     }
     fprintf(stream, "\n  %-10s%s\n", "", row->str);
@@ -176,7 +176,7 @@ pce_status report_output(FILE *stream, const fitted_output *output, pce_error *e
     fprintf(stream, "  %-20s%.6g\n", "variance", pce_expansion_variance(expansion));
     pce_status status = PCE_OK;
     if (deviation > 0) {
-        status = print_quantiles(stream, expansion, error);
+        status = print_quantiles(stream, output, error);
         print_sobol_indices(stream, expansion);
     } else {
         fprintf(stream, "  %-20sundefined: the surrogate is constant\n", "Sobol indices");

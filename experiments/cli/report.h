@@ -11,6 +11,7 @@ typedef struct {
     const pce_expansion *expansion;
     pce_runs runs; /* a failed one has the value NaN */
     pce_fit_info info;
+    uint64_t seed; /* of the draws behind the quantiles and the density */
     bool error_not_asked_for;
 } fitted_output;
 
@@ -23,9 +24,9 @@ void report_coverage(FILE *stream, const pce_runs *runs);
 /* The method, the error, the statistics and a verdict. */
 pce_status report_output(FILE *stream, const fitted_output *output, pce_error *error);
 
-/* The expansion's values at REPORT_DRAWS fixed random points, ascending. Free them with g_free. */
+/* The expansion's values at REPORT_DRAWS random points, ascending. Free them with g_free. */
 enum { REPORT_DRAWS = 100000 };
-pce_status report_draw_values(const pce_expansion *expansion, double **values, pce_error *error);
+pce_status report_draw_values(const fitted_output *output, double **values, pce_error *error);
 
 /* Draws the density, the Sobol indices, the coefficients and `held_out` [runs] against the runs. */
 pce_status report_figure(const fitted_output *output, const double *held_out, const char *folder,

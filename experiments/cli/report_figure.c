@@ -55,7 +55,7 @@ static void add_coefficients(plot_figure *figure, const pce_expansion *expansion
 pce_status report_figure(const fitted_output *output, const double *held_out, const char *folder,
                          const char *stem, pce_error *error) {
     g_autofree double *values = NULL;
-    const pce_status status = report_draw_values(output->expansion, &values, error);
+    const pce_status status = report_draw_values(output, &values, error);
     if (status != PCE_OK) {
         return status;
     }

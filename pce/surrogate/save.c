@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* The functions that make JSON return NULL on failure, which Jansson passes up. */
@@ -138,6 +139,10 @@ static bool replace_file(const char *path, const char *text) {
 }
 
 pce_status pce_surrogate_save(const pce_surrogate *surrogate, const char *path, pce_error *error) {
+    struct stat facts;
+    if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)) {
+        return pce_fail(error, PCE_INVALID, "cannot replace %s: it is not a regular file", path);
+    }
     char *text = NULL;
     pce_status status = pce_surrogate_format(surrogate, &text, error);
     if (status == PCE_OK && !replace_file(path, text)) {

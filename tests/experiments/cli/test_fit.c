@@ -103,6 +103,19 @@ static void quantiles_are_those_of_the_surrogate(void) {
     }
 }
 
+static void threads_do_not_change_the_fit(void) {
+    run_shell(
+        "awk 'BEGIN {for (k = 1; k <= 40; k++) print sin(k), cos(k * k), exp(sin(k)), k %% 3}'"
+        " > two.txt");
+    static const char *const choices[] = {"", "--solver bpdn --degree 5 --outputs y1"};
+    for (size_t k = 0; k < COUNT(choices); k++) {
+        CHECK_SUCCESS(run_shell("for n in 1 3; do (echo x1 x2 y1 y2; cat two.txt) | pcebench fit - "
+                                "--inputs 'uniform*2' %s --threads $n --out - > $n.json || exit; "
+                                "done; cmp 1.json 3.json",
+                                choices[k]));
+    }
+}
+
 static void only_an_earlier_fit_is_replaced_unasked(void) {
     scratch_reset();
     run_shell("cp" CLEAN "data.csv; sed 1s/y/z/ data.csv > other.csv");
@@ -147,7 +160,7 @@ static void awkward_names_stay_text(void) {
 TEST_CASES(TEST(every_form_of_table_gives_the_same_fit),
            TEST(outputs_and_weights_may_come_in_two_files), TEST(a_failed_run_is_named_or_dropped),
            TEST(wrong_data_names_its_cause), TEST(the_report_says_what_cannot_be_trusted),
-           TEST(quantiles_are_those_of_the_surrogate),
+           TEST(quantiles_are_those_of_the_surrogate), TEST(threads_do_not_change_the_fit),
            TEST(only_an_earlier_fit_is_replaced_unasked),
            TEST(predictions_follow_names_and_stay_inside_the_support),
            TEST(awkward_names_stay_text));

@@ -36,6 +36,8 @@ static void names_and_numbers_survive_exactly(void) {
     REQUIRE(pce_surrogate_add(saved, name, expansion, NULL) == PCE_OK);
     scratch_reset();
     CHECK(pce_surrogate_save(saved, "absent/s.json", NULL) == PCE_IO);
+    run_shell("mkfifo pipe");
+    CHECK(pce_surrogate_save(saved, "pipe", NULL) == PCE_INVALID);
     REQUIRE(pce_surrogate_save(saved, "s.json", NULL) == PCE_OK);
     REQUIRE(pce_surrogate_load("s.json", &loaded, NULL) == PCE_OK);
 
