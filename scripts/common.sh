@@ -48,7 +48,8 @@ build() {
     }
 } >&2 </dev/null
 
-# run_tests FOLDER [CTEST OPTION...]
+# run_tests FOLDER [CTEST OPTION...]. Tests share the cores, so idle threads must not spin.
 run_tests() {
-    ctest --test-dir "$root/$1" --no-tests=error --output-on-failure --parallel "$cores" "${@:2}"
+    OMP_WAIT_POLICY=passive \
+        ctest --test-dir "$root/$1" --no-tests=error --output-on-failure -j "$cores" "${@:2}"
 }

@@ -38,7 +38,8 @@ static const part parts[] = {
      "Sampling the equilibrium measure keeps the condition number stable with only N log N points.",
      .run = show_conditioning},
     {"regression", "Least squares",
-     "With about N log N points (277 here), regression on equilibrium samples is more accurate than on Monte "
+     "With about N log N points (277 here), regression on equilibrium samples is more accurate "
+     "than on Monte "
      "Carlo samples.",
      show_convergence,
      "convergence --inputs 'normal*2' --degree 10 --samples 80,140,277,550,1100 "
