@@ -64,7 +64,7 @@ pce_status section_run_command(const section *found, pce_error *error) {
         }
     }
     size_t index = 0;
-    while (!g_str_equal(command_at(index)->name, words[0])) {
+    while (g_strcmp0(command_at(index)->name, words[0]) != 0) {
         index++;
     }
     return command_run(command_at(index), (const char *const *)words + 1, error);

@@ -161,11 +161,11 @@ pce_status show_convergence(section *found, pce_error *error) {
     for (size_t k = 0; k < count; k++) {
         section_cell(found, "%zu", results->cells[k].samples);
     }
-    for (size_t k = 0; k < results->cell_count; k++) {
-        if (k % count == 0) {
-            section_row(found, "%s", results->cells[k].method);
+    for (size_t first = 0; first < results->cell_count; first += count) {
+        section_row(found, "%s", results->cells[first].method);
+        for (size_t k = 0; k < count; k++) {
+            section_cell(found, "%.1e", results->cells[first + k].median);
         }
-        section_cell(found, "%.1e", results->cells[k].median);
     }
     compare_csa(found, results, compare_errors);
     describe_study(found, results);
@@ -256,9 +256,10 @@ static bool measure_theorem(section *found, const study_cell *method, size_t cou
     g_autofree double *errors = g_new(double, total);
     g_autofree double *ratios = g_new(double, total);
     for (size_t k = 0; k < total; k++) {
-        const study_trial *trial = &method[k / trials].trials[k % trials];
+        const study_cell *cell = &method[k / trials];
+        const study_trial *trial = &cell->trials[k % trials];
         const double error = trial->status == STUDY_OK ? trial->error : INFINITY;
-        const double bound = trial->noise / sqrt((double)method[k / trials].samples) + trial->tail;
+        const double bound = trial->noise / sqrt((double)cell->samples) + trial->tail;
         ratios[k] = error / bound;
         bounds[k] = log(bound);
         errors[k] = log(error);
