@@ -12,11 +12,10 @@ include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Library.cmake)
 
-foreach(folder model pce plots experiments)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(model)
+add_subdirectory(pce)
+add_subdirectory(plots)
+add_subdirectory(experiments)
 
 include(cmake/Install.cmake)
 

@@ -1,14 +1,5 @@
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 
-set(parts "")
-foreach(part model plot pce)
-  if(TARGET ${part}_static)
-    list(APPEND parts ${part})
-  endif()
-endforeach()
-set(installed_parts ${parts})
-list(REMOVE_ITEM installed_parts plot)
-
 option(PCEBENCH_MPI "Let studies run under mpirun, if MPI is installed" ON)
 if(PCEBENCH_MPI)
   find_package(MPI COMPONENTS C)
@@ -20,7 +11,7 @@ endif()
 
 pcebench_library(study SHARED
   SOURCES io/*.c studies/*.c
-  USES ${installed_parts}
+  USES model pce
   LINK PkgConfig::GLIB PkgConfig::INIH GSL::gsl OpenMP::OpenMP_C m ${mpi})
 pcebench_embed(study study_presets presets/*.ini)
 if(mpi)
@@ -31,7 +22,7 @@ endif()
 file(GLOB program_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cli/*.c
      reproduce/*.c)
 list(FILTER program_sources EXCLUDE REGEX "/main\\.c$")
-pcebench_library(program SOURCES ${program_sources} USES study ${parts})
+pcebench_library(program SOURCES ${program_sources} USES study plot)
 pcebench_embed(program report_styles reproduce/*.css)
 
 add_executable(pcebench cli/main.c)

@@ -3,12 +3,7 @@ pkg_check_modules(CUNIT REQUIRED IMPORTED_TARGET cunit)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support OBJECT ${support})
-target_link_libraries(test_support PUBLIC PkgConfig::CUNIT PkgConfig::GLIB)
-foreach(library program study model plot pce)
-  if(TARGET ${library}_static)
-    target_link_libraries(test_support PUBLIC ${library}_static)
-  endif()
-endforeach()
+target_link_libraries(test_support PUBLIC PkgConfig::CUNIT PkgConfig::GLIB program_static)
 target_compile_definitions(test_support PUBLIC
   TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data" TEST_PROGRAM="${PROJECT_BINARY_DIR}/pcebench")
 
