@@ -17,7 +17,9 @@ static void remove_folder(void) {
 
 static void put_file(const char *name, const char *text) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    g_assert_true(g_file_set_contents(path, text, -1, NULL));
+    remove(path); /* replacing or truncating a file would wait for the disk */
+    FILE *stream = fopen(path, "w");
+    g_assert_true(stream && fputs(text, stream) >= 0 && fclose(stream) == 0);
 }
 
 static void check_round_trip(study_kind kind, const char *text) {
