@@ -52,6 +52,10 @@ PCE_VECTORISED static void sum_terms(const pce_basis *basis, const double *coeff
     double sum[BLOCK] = {0};
     /* Last term first: coefficients tend to shrink with the degree, and small ones add up best. */
     for (size_t term = basis->size; term-- > 0;) {
+        /* The branch also keeps GCC from fusing pairs of terms, which it loads lane by lane. */
+        if (coefficients[term] == 0) {
+            continue;
+        }
         const double *head = table + (size_t)basis->splits[term].head * BLOCK;
         const double *tail = table + (size_t)basis->splits[term].tail * BLOCK;
 #pragma omp simd
