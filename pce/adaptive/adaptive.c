@@ -6,8 +6,13 @@
 #include "pce/solvers/solvers.h"
 
 #include <math.h>
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* The fitted noise may be the simulator's, which the surrogate averages out, or a remainder that no
+ * polynomial of the basis follows, which stays in its error. Half its deviation is counted. */
+static const double DESIGN_NOISE_SHARE = 0.25;
 
 struct pce_adaptive {
     pce_inputs *inputs;
@@ -17,6 +22,14 @@ struct pce_adaptive {
     size_t count, capacity; /* runs told */
     double *points, *values;
 };
+
+/* Threads would change the order of BLAS's sums, and so the result. Returns the count to restore.
+ */
+static int use_one_thread(void) {
+    const int threads = omp_get_max_threads();
+    omp_set_num_threads(1);
+    return threads;
+}
 
 static pce_status check_degree(int degree, pce_error *error) {
     return degree >= 0 || degree == PCE_ANY_DEGREE
@@ -59,9 +72,10 @@ pce_status pce_adaptive_create(const pce_inputs *inputs, const pce_adaptive_sett
         free(made);
         return pce_out_of_memory(error);
     }
-    *made = (pce_adaptive){.inputs = copy,
-                           .budget = settings->budget,
-                           .learner = pce_learner_create(copy, settings->degree, 0.25)};
+    *made =
+        (pce_adaptive){.inputs = copy,
+                       .budget = settings->budget,
+                       .learner = pce_learner_create(copy, settings->degree, DESIGN_NOISE_SHARE)};
     *adaptive = made;
     return PCE_OK;
 }
@@ -95,6 +109,21 @@ static size_t batch_end(size_t budget, size_t count) {
     return pce_min_size(budget, 2 * count);
 }
 
+/* Points follow the density until there is something to learn from, and again once they are many.
+ * Failed runs count as known to the design, or it would return to them again and again. */
+static pce_status fill_batch(pce_adaptive *adaptive, pce_rng *rng, size_t size, double *batch,
+                             pce_error *error) {
+    const bool designed =
+        adaptive->count >= batch_end(adaptive->budget, 0) && adaptive->count < PCE_FEW_RUNS;
+    const pce_status status = designed ? learn(adaptive, false, error) : PCE_OK;
+    if (status == PCE_OK && designed && adaptive->learner.belief) {
+        return pce_design_batch(adaptive->learner.belief, rng, adaptive->count, adaptive->points,
+                                size, batch, error);
+    }
+    pce_inputs_draw(adaptive->inputs, rng, size, batch);
+    return status;
+}
+
 pce_status pce_adaptive_ask(pce_adaptive *adaptive, pce_rng *rng, size_t *count,
                             const double **points, pce_error *error) {
     *count = 0;
@@ -102,23 +131,16 @@ pce_status pce_adaptive_ask(pce_adaptive *adaptive, pce_rng *rng, size_t *count,
     if (adaptive->count >= adaptive->budget) {
         return PCE_OK;
     }
-    const size_t end = batch_end(adaptive->budget, adaptive->count), size = end - adaptive->count;
+    const size_t size = batch_end(adaptive->budget, adaptive->count) - adaptive->count;
     pce_arena_free(&adaptive->batch_arena);
     double *batch =
         PCE_NEW(&adaptive->batch_arena, double, size *pce_inputs_count(adaptive->inputs));
     if (!batch) {
         return pce_arena_fail(&adaptive->batch_arena, error);
     }
-    const bool designed =
-        adaptive->count > 0 && end <= PCE_FEW_RUNS && end > batch_end(adaptive->budget, 0);
-    pce_status status = designed ? learn(adaptive, false, error) : PCE_OK;
-    if (status == PCE_OK && designed && adaptive->learner.belief && 1) {
-        /* Failed runs count as known, or the design would return to them again and again. */
-        status = pce_design_batch(adaptive->learner.belief, rng, adaptive->count, adaptive->points,
-                                  size, batch, error);
-    } else if (status == PCE_OK) {
-        pce_inputs_draw(adaptive->inputs, rng, size, batch);
-    }
+    const int threads = use_one_thread();
+    const pce_status status = fill_batch(adaptive, rng, size, batch, error);
+    omp_set_num_threads(threads);
     if (status == PCE_OK) {
         *count = size;
         *points = batch;
@@ -170,7 +192,9 @@ pce_status pce_adaptive_tell(pce_adaptive *adaptive, size_t count, const double 
 
 pce_status pce_adaptive_result(pce_adaptive *adaptive, pce_expansion **expansion,
                                pce_error *error) {
+    const int threads = use_one_thread();
     const pce_status status = learn(adaptive, true, error);
+    omp_set_num_threads(threads);
     return status == PCE_OK ? pce_learner_expansion(&adaptive->learner, expansion, error) : status;
 }
 
@@ -215,8 +239,10 @@ static pce_status fit(const pce_runs *runs, int degree, pce_expansion **expansio
         weights[m] = runs->row_weights ? runs->row_weights[order[m]] : 1;
     }
     const pce_runs shuffled = {runs->inputs, count, points, values, weights};
-    pce_learner learner = pce_learner_create(runs->inputs, degree, 1);
+    pce_learner learner = pce_learner_create(runs->inputs, degree, 1); /* a new run's error */
+    const int threads = use_one_thread();
     pce_status status = pce_learner_update(&learner, &shuffled, true, error);
+    omp_set_num_threads(threads);
     if (status == PCE_OK) {
         status = pce_learner_expansion(&learner, expansion, error);
     }

@@ -2,14 +2,8 @@
 #ifndef PCE_ADAPTIVE_BELIEF_H
 #define PCE_ADAPTIVE_BELIEF_H
 
+#include "pce/adaptive/system.h"
 #include "pce/adaptive/trends.h"
-
-#include <pcebench/pce/solver.h>
-
-enum {
-    PCE_FEW_RUNS = 1000, /* up to here, the posterior goes through the runs' covariance */
-    PCE_DRAWS = 24,
-};
 
 /* Values, coefficients and the noise are in units in which the values vary by about 1. */
 typedef struct {
@@ -17,29 +11,31 @@ typedef struct {
     const pce_inputs *inputs;
     unsigned max_order;
     pce_prior prior;
-    double noise, least_noise;          /* variances, at a row weight of 1 */
-    double amplitudes[PCE_TREND_COUNT]; /* of the trends */
-    double trend_wishes[PCE_TREND_COUNT];
+    pce_trend trends[PCE_TREND_COUNT];
+    double noise, least_noise; /* variances, at a row weight of 1 */
     pce_rng *rng;
     pce_basis *basis; /* of the candidates */
-    /* [1 + PCE_DRAWS][candidates]: the posterior mean, then draws of its error. It lives in the
-     * candidates' arena. */
+    /* The posterior mean [candidates], then draws of its error. In the candidates' arena. */
     double *coefficients;
-    double doubt; /* the posterior variance, summed over the coefficients */
-    /* After a final fit, the variance of a far better exact fit that has replaced the posterior
-     * mean. Otherwise 0. */
-    double exact_variance;
+    double doubt; /* the posterior variance, averaged over the inputs' density */
+    bool exact;   /* an exact fit has replaced the mean, and `doubt` is its whole variance */
 } pce_belief;
 
+typedef struct {
+    size_t terms;
+    size_t rounds;  /* of choosing the terms anew */
+    size_t updates; /* of the prior, in each round */
+    bool final;     /* whether an expansion is to be taken from it */
+} pce_effort;
+
 /* `inputs` must outlive the belief. */
-pce_status pce_belief_create(const pce_inputs *inputs, unsigned max_order, pce_belief **belief,
-                             pce_error *error);
+pce_status pce_belief_create(const pce_inputs *inputs, unsigned max_order, double least_noise,
+                             pce_belief **belief, pce_error *error);
 void pce_belief_free(pce_belief *belief);
 
-/* Makes `rounds` rounds of choosing `term_count` terms and updating the prior on them, and ends
- * with the posterior. The runs must have row weights. */
-pce_status pce_belief_learn(pce_belief *belief, const pce_runs *runs, size_t term_count,
-                            size_t rounds, bool final, pce_error *error);
+/* Improves the prior and the noise, and ends with the posterior. The runs must have row weights. */
+pce_status pce_belief_learn(pce_belief *belief, const pce_runs *runs, const pce_effort *effort,
+                            pce_error *error);
 
 /* Σ (error of prediction)² / (predicted variance), over runs that the belief has not seen. */
 pce_status pce_belief_surprise(const pce_belief *belief, const pce_runs *runs, double *surprise,

@@ -13,22 +13,60 @@ enum {
     LOG_ORDER,
     LOG_ORDER_FACTORIAL,
     ODD_UNDER_MIRROR,
+    PAST_ONE_FACTOR,
+    PAST_TWO_FACTORS,
+    PAST_ORDER_ONE,
+    PAST_ORDER_TWO,
+    PAST_ORDER_THREE,
     FIRST_FACTOR_FEATURE,
 };
 /* What one factor contributes, both to the shared features and to its input's block. */
-enum { PRESENT, DEGREE, ODD, LOG_DEGREE, LOG_FACTORIAL, FACTOR_FEATURES };
+enum {
+    PRESENT,
+    DEGREE,
+    ODD,
+    LOG_DEGREE,
+    LOG_FACTORIAL,
+    PAST_DEGREE_ONE,
+    PAST_DEGREE_TWO,
+    FACTOR_FEATURES
+};
 enum {
     OWN_ORDERS = 16,
     OWN_DEGREES = 12,
     FIRST_ORDER = FIRST_FACTOR_FEATURE + FACTOR_FEATURES,
     FIRST_BLOCK = FIRST_ORDER + OWN_ORDERS,
     BLOCK = FACTOR_FEATURES + OWN_DEGREES,
+    STRAIGHT_DEGREE = 12, /* log n! goes on in a straight line from here, to extrapolate safely */
     MAX_PAIRED_INPUTS = 64,
     MAX_FEATURES = FIRST_ORDER + 1 + PCE_MAX_FACTORS * (FACTOR_FEATURES + PCE_MAX_FACTORS),
 };
 
 static size_t first_pair(size_t dimension) {
     return FIRST_BLOCK + BLOCK * dimension;
+}
+
+/* The scale of θ_j's own prior. */
+static double spread_of(size_t j, size_t dimension) {
+    static const double shared[FIRST_ORDER] = {
+        10, 10,  2, 1,                 /* of the order */
+        8,  3,   3, 1.5, 1.5, 1.5,     /* the steps */
+        2,  0.1, 1, 2,   1,   0.1, 0.1 /* of the factors */
+    };
+    static const double own[FACTOR_FEATURES] = {1.5, 1.5, 1, 0.5, 0.3, 0.7, 0.7};
+    if (j < FIRST_BLOCK) {
+        return j < FIRST_ORDER ? shared[j] : 1;
+    }
+    const size_t place = (j - FIRST_BLOCK) % BLOCK;
+    return j < first_pair(dimension) && place < FACTOR_FEATURES ? own[place] : 0.4;
+}
+
+/* The shared smooth features have Gaussian priors. The others have Cauchy priors,
+ * under which a few can go far: an input that does not matter, or a degree that ends. */
+static double prior_precision(const pce_decay *decay, size_t j) {
+    const bool smooth = j < ODD_UNDER_MIRROR || (j >= FIRST_FACTOR_FEATURE && j < FIRST_ORDER);
+    const double shift = smooth ? 0 : decay->theta[j] - decay->start[j];
+    return 1 / (decay->spread[j] * decay->spread[j] + shift * shift / 2);
 }
 
 pce_decay pce_decay_create(pce_arena *arena, size_t dimension) {
@@ -45,20 +83,14 @@ pce_decay pce_decay_create(pce_arena *arena, size_t dimension) {
     if (arena->failed) {
         return decay;
     }
-    const double shared[FIRST_ORDER] = {10, 10, 2, 1, 8, 2, 0.1, 1, 2, 1};
-    const double own[FACTOR_FEATURES] = {1.5, 1.5, 1, 0.5, 0.3};
     for (size_t j = 0; j < size; j++) {
-        const size_t place = (j - FIRST_BLOCK) % BLOCK;
-        decay.spread[j] = j < FIRST_ORDER              ? shared[j]
-                          : j < FIRST_BLOCK            ? 1
-                          : j >= first_pair(dimension) ? 0.4
-                          : place < FACTOR_FEATURES    ? own[place]
-                                                       : 0.4;
+        decay.spread[j] = spread_of(j, dimension);
     }
     decay.theta[ORDER] = decay.start[ORDER] = -1 - log((double)dimension);
     for (size_t n = 1; n <= PCE_MAX_DEGREE; n++) {
         decay.logs[n] = log((double)n);
-        decay.log_factorials[n] = decay.log_factorials[n - 1] + decay.logs[pce_min_size(n, 12)];
+        decay.log_factorials[n] =
+            decay.log_factorials[n - 1] + decay.logs[pce_min_size(n, STRAIGHT_DEGREE)];
     }
     return decay;
 }
@@ -86,13 +118,23 @@ static size_t describe(const pce_decay *decay, const pce_term *term, feature *fe
                                   [ORDER] = term->order,
                                   [LOG_ORDER] = decay->logs[term->order],
                                   [LOG_ORDER_FACTORIAL] = decay->log_factorials[term->order],
-                                  [ODD_UNDER_MIRROR] = pce_decay_is_odd(decay, term)};
+                                  [ODD_UNDER_MIRROR] = pce_decay_is_odd(decay, term),
+                                  [PAST_ONE_FACTOR] = term->count > 1,
+                                  [PAST_TWO_FACTORS] = term->count > 2,
+                                  [PAST_ORDER_ONE] = term->order > 1,
+                                  [PAST_ORDER_TWO] = term->order > 2,
+                                  [PAST_ORDER_THREE] = term->order > 3};
     size_t count = 0;
     for (size_t k = 0; k < term->count; k++) {
         const size_t input = term->factors[k].input, degree = term->factors[k].degree;
         const size_t block = FIRST_BLOCK + BLOCK * input;
-        const double values[FACTOR_FEATURES] = {1, (double)degree, degree % 2 ? 0.5 : -0.5,
-                                                decay->logs[degree], decay->log_factorials[degree]};
+        const double values[FACTOR_FEATURES] = {1,
+                                                (double)degree,
+                                                degree % 2 ? 0.5 : -0.5,
+                                                decay->logs[degree],
+                                                decay->log_factorials[degree],
+                                                degree > 1,
+                                                degree > 2};
         for (size_t j = 0; j < FACTOR_FEATURES; j++) {
             shared[FIRST_FACTOR_FEATURE + j] += values[j];
             features[count] = (feature){block + j, values[j]};
@@ -110,7 +152,8 @@ static size_t describe(const pce_decay *decay, const pce_term *term, feature *fe
         features[count++] = (feature){FIRST_ORDER + (size_t)term->order, 1};
     }
     for (size_t j = 0; j < FIRST_ORDER; j++) {
-        features[count++] = (feature){j, shared[j]};
+        features[count] = (feature){j, shared[j]};
+        count += shared[j] != 0;
     }
     return count;
 }
@@ -134,8 +177,8 @@ typedef struct {
     size_t rows;
     size_t *row_start; /* [rows + 1], into `features` */
     feature *features;
-    double *observed, *expected, *weights, *change;           /* [rows] */
-    double *step, *residual, *direction, *product, *diagonal; /* [decay->size] */
+    double *observed, *expected, *weights, *change;                        /* [rows] */
+    double *precisions, *step, *residual, *direction, *product, *diagonal; /* [decay->size] */
 } regression;
 
 static double row_times(const regression *fit, size_t row, const double *x) {
@@ -149,12 +192,13 @@ static void add_row(const regression *fit, size_t row, double scale, double *x) 
     }
 }
 
-/* Sets the downhill gradient, the rows' weights W and the diagonal of H = FᵀWF + spread⁻². A weight
- * is the logarithmic mean of observed and expected, with which a lone term needs a single step. */
+/* Sets the downhill gradient, the rows' weights W and the diagonal of H = FᵀWF + diag(precisions).
+ * A weight is the logarithmic mean of observed and expected, with which a lone term needs a single
+ * step. */
 static void linearise(regression *fit) {
     const pce_decay *decay = fit->decay;
     for (size_t j = 0; j < decay->size; j++) {
-        fit->diagonal[j] = 1 / (decay->spread[j] * decay->spread[j]);
+        fit->diagonal[j] = fit->precisions[j] = prior_precision(decay, j);
         fit->residual[j] = (decay->start[j] - decay->theta[j]) * fit->diagonal[j];
     }
     for (size_t row = 0; row < fit->rows; row++) {
@@ -175,7 +219,7 @@ static void solve_step(regression *fit) {
     const size_t size = fit->decay->size;
     memset(fit->step, 0, size * sizeof(double));
     double previous = INFINITY;
-    for (size_t iteration = 0; iteration < 40; iteration++) {
+    for (size_t iteration = 0; iteration < 25; iteration++) {
         double energy = 0;
         for (size_t j = 0; j < size; j++) {
             energy += fit->residual[j] * fit->residual[j] / fit->diagonal[j];
@@ -184,10 +228,9 @@ static void solve_step(regression *fit) {
             return;
         }
         for (size_t j = 0; j < size; j++) {
-            const double spread = fit->decay->spread[j];
             fit->direction[j] =
                 fit->residual[j] / fit->diagonal[j] + energy / previous * fit->direction[j];
-            fit->product[j] = fit->direction[j] / (spread * spread);
+            fit->product[j] = fit->direction[j] * fit->precisions[j];
         }
         for (size_t row = 0; row < fit->rows; row++) {
             add_row(fit, row, fit->weights[row] * row_times(fit, row, fit->direction),
@@ -209,7 +252,7 @@ static double objective(const regression *fit, double length) {
     }
     for (size_t j = 0; j < decay->size; j++) {
         const double shift = decay->theta[j] + length * fit->step[j] - decay->start[j];
-        sum += shift * shift / (decay->spread[j] * decay->spread[j]);
+        sum += shift * shift * fit->precisions[j];
     }
     return sum;
 }
@@ -241,6 +284,7 @@ pce_status pce_decay_update(pce_decay *decay, const pce_term_set *terms, const d
                       .expected = PCE_NEW(&arena, double, terms->count),
                       .weights = PCE_NEW(&arena, double, terms->count),
                       .change = PCE_NEW(&arena, double, terms->count),
+                      .precisions = PCE_NEW(&arena, double, decay->size),
                       .step = PCE_NEW(&arena, double, decay->size),
                       .residual = PCE_NEW(&arena, double, decay->size),
                       .direction = PCE_NEW(&arena, double, decay->size),

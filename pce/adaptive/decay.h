@@ -7,7 +7,7 @@
 typedef struct {
     size_t dimension, size;
     double *theta;                 /* [size] */
-    double *start, *spread;        /* [size]: the mean and standard deviation of θ's own prior */
+    double *start, *spread;        /* [size]: the centre and scale of θ's own prior */
     double *logs, *log_factorials; /* of 0 … PCE_MAX_DEGREE, with log 0 = 0 */
     bool *mirrored; /* [dimension]: the inputs whose joint reflection leaves the output as it is */
 } pce_decay;

@@ -12,12 +12,14 @@
 #include <pcebench/pce/sampling.h>
 #include <string.h>
 
+enum { PANEL = 32 };
+
 typedef struct {
     pce_arena arena;
     size_t terms, known, pool, length; /* length = terms + known */
     size_t *order;                     /* the candidates, by falling variance */
     double *variances;                 /* [length], in that order; 0 for the runs' noise */
-    double noise;                      /* with the variances of the terms that are left out */
+    double left_out;                   /* the variance of the other terms, which act as noise */
     double *points;                    /* the known points, then the pool */
     double *vectors;                   /* [known + pool][length] */
     double *noises;                    /* [known + pool] */
@@ -27,12 +29,11 @@ static void rank_terms(const pce_belief *belief, double *all_variances, design *
     const size_t count = pce_basis_size(belief->basis);
     pce_prior_variances(&belief->prior, all_variances);
     pce_rank(count, all_variances, plan->order);
-    plan->noise = belief->noise;
     for (size_t k = 0; k < count; k++) {
         if (k < plan->terms) {
             plan->variances[k] = all_variances[plan->order[k]];
         } else {
-            plan->noise += all_variances[plan->order[k]];
+            plan->left_out += all_variances[plan->order[k]];
         }
     }
 }
@@ -73,8 +74,8 @@ static pce_status measure(const pce_belief *belief, design *plan, pce_error *err
                     (int)plan->length);
     }
     for (size_t m = 0; m < count; m++) {
-        const double excess = pow(plan->noises[m] / 5, 2) / (double)pce_basis_size(belief->basis);
-        plan->noises[m] = plan->noise + belief->noise * fmax(excess - 1, 0);
+        const double weight = fmin(pce_weight_limit(belief->basis, plan->noises[m]), 1);
+        plan->noises[m] = plan->left_out + belief->noise / (weight * weight);
     }
     for (size_t m = 0; m < plan->known; m++) {
         plan->vectors[m * plan->length + plan->terms + m] = sqrt(plan->noises[m]);
@@ -87,9 +88,9 @@ static pce_status measure(const pce_belief *belief, design *plan, pce_error *err
  * accurate relative to its own row, which the sum Σ v_n b_n² needs. */
 static pce_status project(design *plan, pce_error *error) {
     const int length = (int)plan->length, known = (int)plan->known, pool = (int)plan->pool;
-    const int panel = known < 32 ? known : 32;
-    double *blocks = PCE_NEW(&plan->arena, double, 32 * plan->known);
-    double *work = PCE_NEW(&plan->arena, double, 32 * (plan->known + plan->pool));
+    const int panel = known < PANEL ? known : PANEL;
+    double *blocks = PCE_NEW(&plan->arena, double, plan->known *PANEL);
+    double *work = PCE_NEW(&plan->arena, double, (plan->known + plan->pool) * PANEL);
     if (plan->arena.failed) {
         return pce_out_of_memory(error);
     }

@@ -1,5 +1,6 @@
 #include "pce/adaptive/exact.h"
 
+#include "pce/adaptive/terms.h"
 #include "pce/core/vectors.h"
 
 #include <gsl/gsl_cblas.h>
@@ -9,13 +10,18 @@
 
 enum { PANEL = 32, SPARE_RUNS = 3 };
 
+typedef struct {
+    size_t count;
+    double variance;
+} prefix;
+
 /* `triangle` is R of [columns, values]. Its last column holds what each column takes from the
  * values, so its tail is the residual. The coefficients' covariance is noise × R⁻¹R⁻ᵀ, and `column`
  * [columns] is for one column of R⁻¹. */
-static pce_exact_fit best_prefix(size_t rows, size_t columns, const double *triangle,
-                                 double least_noise, double *column) {
+static prefix best_prefix(size_t rows, size_t columns, const double *triangle, double least_noise,
+                          double *column) {
     const double *taken = triangle + columns * rows;
-    pce_exact_fit best = {0, INFINITY};
+    prefix best = {0, INFINITY};
     double gain = 1;
     for (size_t k = 1; k <= columns && gain < 1e16; k++) {
         memset(column, 0, k * sizeof(double));
@@ -26,17 +32,15 @@ static pce_exact_fit best_prefix(size_t rows, size_t columns, const double *tria
         const double noise = pce_dot(columns + 1 - k, taken + k, taken + k) / (double)(rows - k);
         const double variance = gain * fmax(noise, least_noise);
         if (variance < best.variance / 2) {
-            best = (pce_exact_fit){k, variance};
+            best = (prefix){k, variance};
         }
     }
     return best;
 }
 
-pce_status pce_fit_exactly(const pce_matrix *matrix, const double *values, const double *priorities,
-                           double least_noise, double bound, double *coefficients,
-                           pce_exact_fit *fit, pce_error *error) {
-    const size_t rows = pce_matrix_row_count(matrix), count = pce_matrix_column_count(matrix);
-    *fit = (pce_exact_fit){0};
+pce_status pce_fit_exactly(const pce_system *system, const double *priorities, double least_noise,
+                           double bound, double *coefficients, double *variance, pce_error *error) {
+    const size_t rows = system->rows, count = system->terms;
     if (rows <= SPARE_RUNS) {
         return PCE_OK;
     }
@@ -51,13 +55,13 @@ pce_status pce_fit_exactly(const pce_matrix *matrix, const double *values, const
         return pce_arena_fail(&arena, error);
     }
     pce_rank(count, priorities, order);
-    pce_matrix_columns(matrix, columns, order, block);
-    double *solution = memcpy(block + columns * rows, values, rows * sizeof(double));
+    pce_matrix_columns(system->matrix, columns, order, block);
+    double *solution = memcpy(block + columns * rows, system->values, rows * sizeof(double));
     LAPACKE_dgeqrt_work(LAPACK_COL_MAJOR, (int)rows, (int)columns + 1, (int)panel, block, (int)rows,
                         factors, (int)panel, work);
-    const pce_exact_fit best = best_prefix(rows, columns, block, least_noise, work);
+    const prefix best = best_prefix(rows, columns, block, least_noise, work);
     if (best.variance < bound) {
-        *fit = best;
+        *variance = best.variance;
         cblas_dtrsv(CblasColMajor, CblasUpper, CblasNoTrans, CblasNonUnit, (int)best.count, block,
                     (int)rows, solution, 1);
         memset(coefficients, 0, count * sizeof(double));

@@ -1,20 +1,13 @@
-/* Recognising runs that a few terms fit exactly. A Gaussian posterior only creeps towards that. */
+/* Recognising runs that a few terms fit exactly. The posterior only creeps towards such a fit. */
 #ifndef PCE_ADAPTIVE_EXACT_H
 #define PCE_ADAPTIVE_EXACT_H
 
-#include "pce/adaptive/terms.h"
+#include "pce/adaptive/system.h"
 
-#include <pcebench/pce/matrix.h>
-
-typedef struct {
-    size_t count;    /* of the terms that it uses; 0 if there is no such fit */
-    double variance; /* of its prediction of a new run */
-} pce_exact_fit;
-
-/* Least squares on the first k columns, by falling `priorities`, for the k that predicts best. It
- * is taken only if its variance is under `bound`, and then overwrites `coefficients`. */
-pce_status pce_fit_exactly(const pce_matrix *matrix, const double *values, const double *priorities,
-                           double least_noise, double bound, double *coefficients,
-                           pce_exact_fit *fit, pce_error *error);
+/* Least squares on the first k terms, by falling `priorities`, for the k that predicts best. If the
+ * variance with which it predicts a new run is under `bound`, it overwrites `coefficients` and sets
+ * `variance`. No residual is taken to show a noise under `least_noise`. */
+pce_status pce_fit_exactly(const pce_system *system, const double *priorities, double least_noise,
+                           double bound, double *coefficients, double *variance, pce_error *error);
 
 #endif

@@ -37,10 +37,10 @@ static int head_size(const pce_regression *problem, const size_t *order) {
     return (int)head;
 }
 
-static void gather(const pce_regression *problem, const double *matrix, factors *of) {
+static void gather(const pce_regression *problem, factors *of) {
     const size_t rows = problem->rows, head = (size_t)of->head;
     for (size_t k = 0; k < problem->columns; k++) {
-        const double *column = matrix + of->order[k] * rows;
+        const double *column = problem->system->columns + of->order[k] * rows;
         const double scale = sqrt(problem->variances[of->order[k]]);
         if (k < head) {
             cblas_daxpy(of->rows, scale, column, 1, of->reflectors + k, of->head);
@@ -113,22 +113,21 @@ static void add_mean(const pce_regression *problem, const factors *of, double *b
 }
 
 /* Draws x and e from the prior. The error with which the fit recovers that x is a draw of its error
- * on the real data, rounding included. */
-static void draw_error(const pce_regression *problem, const double *matrix, const factors *of,
-                       pce_rng *rng, double *b, double *x) {
+ * on the real data, rounding included. The constant's huge variance would only add rounding. */
+static void draw_error(const pce_regression *problem, const factors *of, pce_rng *rng, double *b,
+                       double *x) {
     for (size_t m = 0; m < problem->rows; m++) {
         b[m] = sqrt(problem->noise) * pce_rng_normal(rng);
     }
     for (size_t n = problem->columns; n-- > 1;) {
         x[n] = sqrt(problem->variances[n]) * pce_rng_normal(rng);
-        pce_add_scaled(problem->rows, -x[n], matrix + n * problem->rows, b);
+        pce_add_scaled(problem->rows, -x[n], problem->system->columns + n * problem->rows, b);
     }
-    x[0] = 0;
     add_mean(problem, of, b, x);
 }
 
-pce_status pce_posterior_by_runs(const pce_regression *problem, const double *matrix, pce_rng *rng,
-                                 pce_posterior *posterior, pce_error *error) {
+pce_status pce_posterior_of_few(const pce_regression *problem, pce_rng *rng,
+                                pce_posterior *posterior, pce_error *error) {
     const size_t rows = problem->rows, columns = problem->columns;
     pce_arena arena = {0};
     factors of = {.rows = (int)rows,
@@ -153,7 +152,7 @@ pce_status pce_posterior_by_runs(const pce_regression *problem, const double *ma
     if (arena.failed) {
         return pce_arena_fail(&arena, error);
     }
-    gather(problem, matrix, &of);
+    gather(problem, &of);
     if (!factorise(problem->noise, &of)) {
         pce_arena_free(&arena);
         return pce_fail(error, PCE_FAILED, "the covariance of the runs is not finite");
@@ -161,12 +160,13 @@ pce_status pce_posterior_by_runs(const pce_regression *problem, const double *ma
     resolve(&of, posterior);
     cblas_dcopy(of.rows, problem->rhs, 1, b, 1);
     add_mean(problem, &of, b, posterior->mean);
-    /* ‖K⁻¹ b‖² / trace K⁻¹ */
+    /* MacKay's factor is ‖K⁻¹ b‖² / trace K⁻¹. A fall is hastened, as it may have far to go. */
     cblas_dtrmv(CblasColMajor, CblasUpper, CblasNoTrans, CblasNonUnit, of.rows, of.inverse, of.rows,
                 b, 1);
-    posterior->noise_ratio = square_norm(of.rows, b) / square_norm(of.rows * of.rows, of.inverse);
+    const double ratio = square_norm(of.rows, b) / square_norm(of.rows * of.rows, of.inverse);
+    posterior->noise_ratio = ratio < 1 ? pow(ratio, 1.3) : ratio;
     for (size_t s = 0; s < posterior->draw_count; s++) {
-        draw_error(problem, matrix, &of, rng, b, posterior->draws + s * columns);
+        draw_error(problem, &of, rng, b, posterior->draws + s * columns);
     }
     pce_arena_free(&arena);
     return PCE_OK;

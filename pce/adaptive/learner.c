@@ -5,12 +5,14 @@
 
 #include <float.h>
 #include <math.h>
-#include <omp.h>
 #include <string.h>
 
 enum {
     MIN_CHECKED_RUNS = 6, /* with fewer, none can be spared to check the fit */
     FIRST_STAGE = 300,    /* runs, at most */
+    VERY_MANY_RUNS = 4000,
+    SHORT_BRIDGE = 600, /* the runs of the second stage, on the way to many runs */
+    LONG_BRIDGE = 3000, /* and to very many */
     MAX_PREDICTIONS = 500,
 };
 
@@ -43,11 +45,11 @@ static void merge(const pce_runs *runs, size_t *place, double *copies, double *s
     for (size_t m = 0; m < runs->count; m++) {
         const double weight = runs->row_weights ? fabs(runs->row_weights[m]) : 1;
         const size_t twin = place[m];
-        place[m] = PCE_NO_TERM;
+        place[m] = PCE_ABSENT;
         if (isnan(runs->values[m]) || weight == 0) {
             continue;
         }
-        if (place[twin] == PCE_NO_TERM) {
+        if (place[twin] == PCE_ABSENT) {
             place[twin] = merged->count++;
             memcpy(merged->points + place[twin] * dimension, runs->points + m * dimension,
                    dimension * sizeof(double));
@@ -88,6 +90,19 @@ static pce_status find_distinct(const pce_runs *runs, distinct_runs *merged, pce
     return status;
 }
 
+/* The value above which lies this share of the runs' squared weights. Leaves the values' ranking in
+ * `order`. */
+static double upper_quantile(const distinct_runs *runs, const double *values, double share,
+                             size_t *order) {
+    pce_rank(runs->count, values, order);
+    double left = share * pce_dot(runs->count, runs->weights, runs->weights);
+    size_t k = 0;
+    while (k + 1 < runs->count && (left -= pow(runs->weights[order[k]], 2)) >= 0) {
+        k++;
+    }
+    return values[order[k]];
+}
+
 /* The centre is the median, and the scale the upper quartile of the distances from it, so that runs
  * far out in a tail sway neither. A belief is made unless all values are equal. */
 static pce_status begin(pce_learner *learner, distinct_runs *runs, pce_error *error) {
@@ -96,55 +111,49 @@ static pce_status begin(pce_learner *learner, distinct_runs *runs, pce_error *er
     if (runs->arena.failed) {
         return pce_out_of_memory(error);
     }
-    pce_rank(runs->count, runs->values, order);
-    learner->centre = runs->values[order[runs->count / 2]];
+    learner->centre = upper_quantile(runs, runs->values, 0.5, order);
     for (size_t m = 0; m < runs->count; m++) {
         distances[m] = fabs(runs->values[m] - learner->centre);
     }
-    pce_rank(runs->count, distances, order);
-    const double quartile = distances[order[runs->count / 4]], largest = distances[order[0]];
-    learner->scale = quartile > 0 ? fmax(quartile, 1e-12 * largest) : largest;
+    const double quartile = upper_quantile(runs, distances, 0.25, order);
+    const double largest = distances[order[0]];
+    learner->scale = quartile > 0 ? fmax(quartile, 1e-18 * largest) : largest;
     learner->learned = largest > 0 ? 0 : runs->count;
     if (largest == 0) {
         return PCE_OK;
     }
-    const pce_status status =
-        pce_belief_create(learner->inputs, learner->max_order, &learner->belief, error);
-    if (status == PCE_OK) {
-        const double rounding = DBL_EPSILON * (16 + fabs(learner->centre) / learner->scale);
-        learner->belief->least_noise = rounding * rounding;
-    }
-    return status;
+    const double rounding = DBL_EPSILON * (16 + fabs(learner->centre) / learner->scale);
+    return pce_belief_create(learner->inputs, learner->max_order, rounding * rounding,
+                             &learner->belief, error);
 }
 
 /* The number of runs in the stage after one of `learned`, on the way to `count`. */
 static size_t next_stage(size_t learned, size_t count, bool final) {
-    const size_t early = count * 7 / 10, late = count * 17 / 20;
-    if (learned == 0 && count >= MIN_CHECKED_RUNS && (final || count > FIRST_STAGE)) {
-        return pce_min_size(early, FIRST_STAGE);
+    const bool checked = final && count >= MIN_CHECKED_RUNS;
+    if (learned == 0 && (checked || count > FIRST_STAGE)) {
+        return pce_min_size(count * 7 / 10, FIRST_STAGE);
     }
-    if (count > 3 * PCE_FEW_RUNS) {
-        return learned < PCE_FEW_RUNS ? 2 * PCE_FEW_RUNS : count;
+    const size_t bridge = count > VERY_MANY_RUNS ? LONG_BRIDGE : SHORT_BRIDGE;
+    if (count * 17 / 20 > bridge) {
+        return learned < bridge ? bridge : count;
     }
-    return final && count >= MIN_CHECKED_RUNS && learned < count * 4 / 5 ? late : count;
+    return checked && learned < count * 3 / 4 ? count * 17 / 20 : count;
 }
 
-/* Several times the runs while they are few. Then as many as 1e10 flops on the Gram matrix allow.
- */
-static size_t term_count(size_t stage, size_t count, size_t dimension) {
-    const double wanted = stage <= PCE_FEW_RUNS
-                              ? fmin(fmax(7 * (double)stage, 400), 4000)
-                              : fmin(fmax(sqrt(1.5e10 / (double)count), 500), 2000);
-    return (size_t)wanted + dimension;
-}
-
-/* Small problems can afford to converge further. */
-static size_t round_count(size_t stage, bool first, bool last) {
+/* Small problems can afford to converge further, and large ones must do with fewer terms a run. */
+static pce_effort effort_for(const pce_learner *learner, size_t stage, bool final) {
+    const size_t most = pce_max_size(pce_min_size(3000, 50000000 / stage), 1500);
+    const size_t terms =
+        pce_min_size(pce_max_size(7 * stage, 400), most) + pce_inputs_count(learner->inputs);
+    const size_t usual = learner->learned == 0 || final ? 4 : 2;
+    if (stage > VERY_MANY_RUNS) {
+        return (pce_effort){terms, 1, 2, final};
+    }
     if (stage > PCE_FEW_RUNS) {
-        return 1;
+        return (pce_effort){terms, usual / 2, 4, final};
     }
-    const size_t rounds = first ? 4 : last ? 4 : 2;
-    return stage <= 40 ? 3 * rounds : stage <= 500 ? rounds : rounds / 2;
+    const size_t halves = stage <= 40 ? 6 : stage <= 150 ? 3 : stage <= 500 ? 2 : 1;
+    return (pce_effort){terms, usual * halves / 2, 2, final};
 }
 
 static pce_runs slice(const pce_learner *learner, const distinct_runs *runs, size_t first,
@@ -165,7 +174,7 @@ static pce_status predict_next(pce_learner *learner, const distinct_runs *runs, 
     learner->predictions = memory * learner->predictions + (double)count;
     /* A noise near 0 hardly moves, so each stage starts from one that the runs can judge. */
     learner->belief->noise =
-        fmax(learner->belief->noise, 0.1 * (learner->belief->doubt + learner->belief->noise));
+        fmax(learner->belief->noise, 0.01 * (learner->belief->doubt + learner->belief->noise));
     return status;
 }
 
@@ -176,17 +185,14 @@ static pce_status learn(pce_learner *learner, distinct_runs *runs, bool final, p
     pce_status status = PCE_OK;
     while (status == PCE_OK && (learner->learned < runs->count || (final && !learner->polished))) {
         const size_t stage = next_stage(learner->learned, runs->count, final);
-        const bool first = learner->learned == 0;
-        if (!first && stage > learner->learned) {
+        if (learner->learned > 0 && stage > learner->learned) {
             status = predict_next(learner, runs, stage, error);
         }
         learner->polished = final && stage == runs->count;
         if (status == PCE_OK) {
             const pce_runs known = slice(learner, runs, 0, stage);
-            const size_t terms = term_count(stage, runs->count, pce_inputs_count(learner->inputs));
-            status = pce_belief_learn(learner->belief, &known, terms,
-                                      round_count(stage, first, learner->polished),
-                                      learner->polished, error);
+            const pce_effort effort = effort_for(learner, stage, learner->polished);
+            status = pce_belief_learn(learner->belief, &known, &effort, error);
         }
         learner->learned = stage;
     }
@@ -202,11 +208,7 @@ pce_status pce_learner_update(pce_learner *learner, const pce_runs *runs, bool f
         status = begin(learner, &distinct, error);
     }
     if (status == PCE_OK && learner->belief) {
-        /* Threads would change the order of BLAS's sums, and so the result. */
-        const int threads = omp_get_max_threads();
-        omp_set_num_threads(1);
         status = learn(learner, &distinct, final, error);
-        omp_set_num_threads(threads);
     }
     if (status != PCE_OK) {
         pce_learner_clear(learner);
@@ -230,9 +232,8 @@ static double error_estimate(const pce_learner *learner) {
     const double calibration = (learner->surprise + 2) / (learner->predictions + 2);
     const pce_belief *belief = learner->belief;
     const double variance =
-        belief->exact_variance > 0
-            ? belief->exact_variance
-            : calibration * (belief->doubt + learner->noise_share * belief->noise);
+        belief->exact ? belief->doubt
+                      : calibration * (belief->doubt + learner->noise_share * belief->noise);
     return fmax(learner->scale * sqrt(variance), learner->scatter);
 }
 
@@ -269,10 +270,10 @@ pce_status pce_learner_expansion(const pce_learner *learner, pce_expansion **exp
         sizes[n] = fabs(belief->coefficients[n]);
     }
     pce_rank(count, sizes, order);
-    /* The smallest terms are dropped, until they would add 0.2% to the posterior's own variance. */
+    /* The smallest terms are dropped, until they would add 0.2% to the posterior's own variance.
+     * An exact fit sheds all that is rounding. */
     double dropped = 0;
-    const double allowance =
-        belief->exact_variance > 0 ? belief->exact_variance : 0.002 * belief->doubt;
+    const double allowance = (belief->exact ? 1 : 0.002) * belief->doubt;
     for (size_t k = count; k-- > 0;) {
         dropped += sizes[order[k]] * sizes[order[k]];
         coefficients[order[k]] =

@@ -1,132 +1,170 @@
 /* The posterior through the precision P = I + S ΦᵀΦ S / noise of x / S, where S = diag(√variances).
- * The mean is refined against Φ itself, which restores what squaring it has lost. */
+ *
+ * The mean comes from conjugate gradients on Φ itself. P is formed only for the leading columns,
+ * the head. The others are taken to be in general position, so that each is measured with the
+ * variance noise / (‖φ‖² spare), where `spare` is the share of the runs that the fit does not use
+ * up. */
 #include "pce/adaptive/posterior.h"
 
-#include "pce/core/memory.h"
 #include "pce/core/vectors.h"
 
 #include <gsl/gsl_cblas.h>
 #include <lapacke.h>
 #include <math.h>
 
-enum { BLOCK_ROWS = 512, REFINEMENTS = 3 };
+/* Below this, conjugate gradients converge too slowly. The noise is raised to keep it. */
+static const double LEAST_SPARE = 0.15;
 
-pce_status pce_add_gram(const pce_matrix *matrix, double *gram, pce_error *error) {
-    const size_t rows = pce_matrix_row_count(matrix), columns = pce_matrix_column_count(matrix);
-    pce_arena arena = {0};
-    double *block = PCE_NEW(&arena, double, BLOCK_ROWS *columns);
-    if (arena.failed) {
-        return pce_arena_fail(&arena, error);
+typedef struct {
+    const pce_regression *problem;
+    const pce_system *system;
+    double spare;
+    double *scales;           /* [columns]: S */
+    double *inverse;          /* [head][head]: R⁻¹, where RᵀR is the head's precision */
+    double *unresolved;       /* [columns] */
+    double *misfit, *image;   /* [rows] */
+    double *step, *direction; /* [columns] */
+} solver;
+
+/* The odds γ / (1 − γ) of a column in general position. */
+static double odds(const solver *of, size_t n, double spare) {
+    return pow(of->scales[n] * of->system->norms[n], 2) * spare / of->problem->noise;
+}
+
+static double resolved_share(const solver *of, size_t count, double spare) {
+    double sum = 0;
+    for (size_t n = 0; n < count; n++) {
+        sum += 1 - 1 / (1 + odds(of, n, spare));
     }
-    pce_status status = PCE_OK;
-    for (size_t first = 0; first < rows && status == PCE_OK; first += BLOCK_ROWS) {
-        const size_t count = pce_min_size(BLOCK_ROWS, rows - first);
-        size_t chosen[BLOCK_ROWS];
-        for (size_t m = 0; m < count; m++) {
-            chosen[m] = first + m;
+    return sum / (double)of->problem->rows;
+}
+
+/* Solves spare = 1 − Σ γ / rows by bisection of its logarithm. */
+static double find_spare(const solver *of) {
+    double low = 1e-30, high = 1;
+    for (size_t pass = 0; pass < 20; pass++) {
+        const double middle = sqrt(low * high);
+        if (middle + resolved_share(of, of->problem->columns, middle) < 1) {
+            low = middle;
+        } else {
+            high = middle;
         }
-        pce_matrix *part = NULL;
-        status = pce_matrix_select_rows(matrix, count, chosen, &part, error);
-        if (status == PCE_OK) {
-            pce_matrix_columns(part, columns, NULL, block);
-            cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, (int)columns, (int)count, 1, block,
-                        (int)count, 1, gram, (int)columns);
-        }
-        pce_matrix_free(part);
     }
-    pce_arena_free(&arena);
+    return high;
+}
+
+/* To the head, the other columns are more noise. Sets 1 − γ, the diagonal of P⁻¹. */
+static bool factorise(solver *of) {
+    const size_t head = of->system->head;
+    const double left_by_head = fmax(1 - resolved_share(of, head, of->spare), of->spare);
+    const double noise = of->problem->noise * left_by_head / of->spare;
+    for (size_t j = 0; j < head; j++) {
+        double *column = of->inverse + j * head;
+        for (size_t i = 0; i <= j; i++) {
+            column[i] = of->scales[i] * of->system->gram[j * head + i] * (of->scales[j] / noise);
+        }
+        column[j] += 1e-12 * column[j] + 1;
+    }
+    const int size = (int)head;
+    if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', size, of->inverse, size) != 0) {
+        return false;
+    }
+    LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'U', 'N', size, of->inverse, size);
+    for (size_t j = 0; j < head; j++) {
+        for (size_t i = 0; i <= j; i++) {
+            of->unresolved[i] += of->inverse[j * head + i] * of->inverse[j * head + i];
+        }
+    }
+    for (size_t n = head; n < of->problem->columns; n++) {
+        of->unresolved[n] = 1 / (1 + odds(of, n, of->spare));
+    }
+    return true;
+}
+
+/* x = L x, where L Lᵀ is near the posterior covariance; or x = Lᵀ x. */
+static void apply_root(const solver *of, enum CBLAS_TRANSPOSE form, double *x) {
+    const int head = (int)of->system->head;
+    if (form == CblasNoTrans) {
+        cblas_dtrmv(CblasColMajor, CblasUpper, form, CblasNonUnit, head, of->inverse, head, x, 1);
+    }
+    for (size_t n = 0; n < of->problem->columns; n++) {
+        x[n] *= of->scales[n] * (n < of->system->head ? 1 : sqrt(of->unresolved[n]));
+    }
+    if (form == CblasTrans) {
+        cblas_dtrmv(CblasColMajor, CblasUpper, form, CblasNonUnit, head, of->inverse, head, x, 1);
+    }
+}
+
+/* Improves `mean` until it is within a tenth of the posterior's spread, or the flops are spent. */
+static pce_status find_mean(solver *of, double *mean, pce_error *error) {
+    const pce_regression *problem = of->problem;
+    const size_t rows = problem->rows, columns = problem->columns;
+    const size_t passes = (size_t)fmin(fmax(2e8 / (double)(rows * columns), 6), 100);
+    pce_status status = pce_system_misfit(of->system, mean, problem->rhs, of->misfit, error);
+    double previous = INFINITY;
+    for (size_t pass = 0; pass < passes && status == PCE_OK; pass++) {
+        pce_matrix_apply_transposed(of->system->matrix, 1, of->misfit, of->step);
+        for (size_t n = 0; n < columns; n++) {
+            of->step[n] = of->step[n] / problem->noise - mean[n] / problem->variances[n];
+        }
+        apply_root(of, CblasTrans, of->step);
+        const double energy = pce_dot(columns, of->step, of->step);
+        if (!(energy > 0.01 * (1 - of->spare) * (double)rows)) {
+            break;
+        }
+        apply_root(of, CblasNoTrans, of->step);
+        double curvature = 0;
+        for (size_t n = 0; n < columns; n++) {
+            of->direction[n] = of->step[n] + energy / previous * of->direction[n];
+            curvature += of->direction[n] * of->direction[n] / problem->variances[n];
+        }
+        status = pce_system_misfit(of->system, of->direction, NULL, of->image, error);
+        curvature += pce_dot(rows, of->image, of->image) / problem->noise;
+        pce_add_scaled(columns, energy / curvature, of->direction, mean);
+        pce_add_scaled(rows, energy / curvature, of->image, of->misfit);
+        previous = energy;
+    }
     return status;
 }
 
-/* inverse = R⁻¹, where P = RᵀR. */
-static bool factorise(const pce_regression *problem, const double *gram, const double *scales,
-                      double *inverse) {
-    const size_t columns = problem->columns;
-    for (size_t j = 0; j < columns; j++) {
-        const double scale = scales[j] / problem->noise;
-        for (size_t i = 0; i <= j; i++) {
-            inverse[j * columns + i] = scales[i] * gram[j * columns + i] * scale;
-        }
-        inverse[j * (columns + 1)] += 1e-12 * inverse[j * (columns + 1)] + 1;
-    }
-    const int size = (int)columns;
-    return LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', size, inverse, size) == 0 &&
-           LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'U', 'N', size, inverse, size) == 0;
-}
-
-static void multiply(size_t size, const double *triangle, enum CBLAS_TRANSPOSE form, double *x) {
-    cblas_dtrmv(CblasColMajor, CblasUpper, form, CblasNonUnit, (int)size, triangle, (int)size, x,
-                1);
-}
-
-/* Leaves b − Φ mean in `misfit`. */
-static void find_mean(const pce_regression *problem, const pce_matrix *matrix, const double *scales,
-                      const double *inverse, double *misfit, double *step, double *mean) {
-    pce_scale(problem->rows, 1, problem->rhs, misfit);
-    for (size_t pass = 0; pass < REFINEMENTS; pass++) {
-        pce_matrix_apply_transposed(matrix, 1, misfit, step);
-        for (size_t n = 0; n < problem->columns; n++) {
-            step[n] = scales[n] * step[n] / problem->noise - mean[n] / scales[n];
-        }
-        multiply(problem->columns, inverse, CblasTrans, step);
-        multiply(problem->columns, inverse, CblasNoTrans, step);
-        for (size_t n = 0; n < problem->columns; n++) {
-            mean[n] += scales[n] * step[n];
-        }
-        pce_matrix_apply(matrix, 1, mean, misfit);
-        for (size_t m = 0; m < problem->rows; m++) {
-            misfit[m] = problem->rhs[m] - misfit[m];
-        }
-    }
-}
-
-/* 1 − γ is the diagonal of P⁻¹. Returns Σ γ. */
-static double resolve(size_t columns, const double *inverse, pce_posterior *posterior) {
-    double total = 0;
-    for (size_t j = 0; j < columns; j++) {
-        for (size_t i = 0; i <= j; i++) {
-            posterior->unresolved[i] += inverse[j * columns + i] * inverse[j * columns + i];
-        }
-    }
-    for (size_t n = 0; n < columns; n++) {
-        posterior->resolved[n] = fmax(1 - posterior->unresolved[n], 1e-12);
-        total += posterior->resolved[n];
-    }
-    return total;
-}
-
-pce_status pce_posterior_by_terms(const pce_regression *problem, const pce_matrix *matrix,
-                                  const double *gram, pce_rng *rng, pce_posterior *posterior,
-                                  pce_error *error) {
-    const size_t rows = problem->rows, columns = problem->columns;
+pce_status pce_posterior_of_many(const pce_regression *problem, pce_rng *rng,
+                                 pce_posterior *posterior, pce_error *error) {
+    const size_t rows = problem->rows, columns = problem->columns, head = problem->system->head;
     pce_arena arena = {0};
-    double *scales = PCE_NEW(&arena, double, columns);
-    double *inverse = PCE_NEW(&arena, double, columns *columns);
-    double *step = PCE_NEW(&arena, double, columns);
-    double *misfit = PCE_NEW(&arena, double, rows);
+    solver of = {.problem = problem,
+                 .system = problem->system,
+                 .scales = PCE_NEW(&arena, double, columns),
+                 .inverse = PCE_NEW(&arena, double, head *head),
+                 .unresolved = posterior->unresolved,
+                 .misfit = PCE_NEW(&arena, double, rows),
+                 .image = PCE_NEW(&arena, double, rows),
+                 .step = PCE_NEW(&arena, double, columns),
+                 .direction = PCE_NEW(&arena, double, columns)};
     if (arena.failed) {
         return pce_arena_fail(&arena, error);
     }
     for (size_t n = 0; n < columns; n++) {
-        scales[n] = sqrt(problem->variances[n]);
+        of.scales[n] = sqrt(problem->variances[n]);
     }
-    if (!factorise(problem, gram, scales, inverse)) {
+    of.spare = find_spare(&of);
+    if (!factorise(&of)) {
         pce_arena_free(&arena);
         return pce_fail(error, PCE_FAILED, "the Gram matrix of the runs is not finite");
     }
-    find_mean(problem, matrix, scales, inverse, misfit, step, posterior->mean);
-    const double spare = fmax((double)rows - resolve(columns, inverse, posterior), 1e-6);
-    posterior->noise_ratio = pce_dot(rows, misfit, misfit) / (problem->noise * spare);
+    const pce_status status = find_mean(&of, posterior->mean, error);
+    for (size_t n = 0; n < columns; n++) {
+        posterior->resolved[n] = fmax(1 - of.unresolved[n], 1e-12);
+    }
+    const double noise = pce_dot(rows, of.misfit, of.misfit) / (of.spare * (double)rows);
+    posterior->noise_ratio =
+        of.spare < LEAST_SPARE ? LEAST_SPARE / of.spare : noise / problem->noise;
     for (size_t s = 0; s < posterior->draw_count; s++) {
         double *draw = posterior->draws + s * columns;
         for (size_t n = 0; n < columns; n++) {
             draw[n] = pce_rng_normal(rng);
         }
-        multiply(columns, inverse, CblasNoTrans, draw);
-        for (size_t n = 0; n < columns; n++) {
-            draw[n] *= scales[n];
-        }
+        apply_root(&of, CblasNoTrans, draw);
     }
     pce_arena_free(&arena);
-    return PCE_OK;
+    return status;
 }

@@ -32,7 +32,7 @@ static double score(const pce_prior *prior, const double *gains, double *changes
     return total;
 }
 
-/* Moves the best input in or out while that pays, and returns the score. Each member costs 1, so
+/* Moves the best input in or out while that pays, and returns the score. Each member has a cost, so
  * that chance alone builds no set. */
 static double climb(pce_prior *prior, const double *gains, double *changes) {
     bool *mirrored = prior->decay.mirrored;

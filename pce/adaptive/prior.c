@@ -5,13 +5,13 @@
 
 /* The values of u, and their first probabilities: mostly near 0, with a long tail of terms that all
  * but vanish and a short one of terms that stand out. */
-static const double shifts[PCE_MIXTURE_SIZE] = {-24, -16, -10, -6, -4, -2, 0, 2, 4, 6};
-static const double first_mixture[PCE_MIXTURE_SIZE] = {0.02, 0.02, 0.02, 0.03,   0.06,
-                                                       0.2,  0.55, 0.09, 0.0095, 0.0005};
+static const double shifts[PCE_MIXTURE_SIZE] = {-70, -36, -20, -12, -7, -4, -2, 0, 2, 4, 7, 11};
+static const double first_mixture[PCE_MIXTURE_SIZE] = {0.03, 0.01, 0.01, 0.02,   0.03, 0.06,
+                                                       0.2,  0.54, 0.09, 0.0097, 3e-4, 3e-6};
 
 /* The first updates take u = 0, so that θ and not the mixture finds the scale. */
-#define GAUSSIAN_UPDATES (4)
-static const double gaussian[PCE_MIXTURE_SIZE] = {[6] = 1};
+enum { GAUSSIAN_UPDATES = 4 };
+static const double gaussian[PCE_MIXTURE_SIZE] = {[7] = 1};
 
 pce_prior pce_prior_create(pce_arena *arena, size_t dimension) {
     pce_prior prior = {.decay = pce_decay_create(arena, dimension)};
@@ -24,14 +24,15 @@ static double variance_of(double log_variance) {
     return exp(fmin(fmax(log_variance, -150), 100));
 }
 
-static double typical(const pce_prior *prior, size_t n) {
-    return pce_decay_log_variance(&prior->decay, &prior->candidates.terms.at[n]);
+double pce_prior_typical(const pce_prior *prior, size_t n) {
+    return variance_of(pce_decay_log_variance(&prior->decay, &prior->candidates.terms.at[n]));
 }
 
 void pce_prior_variances(const pce_prior *prior, double *variances) {
     double largest = 1;
     for (size_t n = 1; n < prior->candidates.terms.count; n++) {
-        variances[n] = variance_of(typical(prior, n) + prior->candidates.sites[n].offset);
+        variances[n] =
+            variance_of(log(pce_prior_typical(prior, n)) + prior->candidates.sites[n].offset);
         largest = fmax(largest, variances[n]);
     }
     variances[0] = 10 * largest;
@@ -55,7 +56,7 @@ static tilted tilt(const double *mixture, const double *scales, double variance,
         kept[k] = variance * scales[k] * precision;
         lost[k] = cavity.variance * precision;
         surprise[k] = cavity.mean * cavity.mean * precision;
-        least = mixture[k] > 0 ? surprise[k] : least;
+        least = mixture[k] > 0 ? fmin(least, surprise[k]) : least;
     }
     tilted law = {0};
     for (size_t k = 0; k < PCE_MIXTURE_SIZE; k++) {
@@ -85,10 +86,9 @@ static pce_status update_decay(pce_prior *prior, const double *scales, const pce
         return pce_arena_fail(&arena, error);
     }
     for (size_t n = 1; n < terms->count; n++) {
-        const tilted law =
-            tilt(prior->mixture, scales, variance_of(typical(prior, n)), cavities[n]);
+        const tilted law = tilt(prior->mixture, scales, pce_prior_typical(prior, n), cavities[n]);
         observed[n] = law.observed;
-        expected[n] = law.kept * (1 + 0 * law.lost);
+        expected[n] = law.kept;
     }
     const pce_status status = pce_decay_update(&prior->decay, terms, observed, expected, error);
     pce_arena_free(&arena);
@@ -109,14 +109,14 @@ static void match_site(pce_site *site, const tilted *law, pce_cavity cavity, dou
                    fmin(1, exp((site->offset - offset) / 2));
 }
 
-/* Each term votes on the mixture as far as the runs resolve it. The first mixture has 20 votes. */
+/* Each term votes on the mixture as far as the runs resolve it. The first mixture has 8 votes. */
 static void update_sites(pce_prior *prior, const double *scales, const pce_cavity *cavities) {
-    double votes[PCE_MIXTURE_SIZE], total = 20;
+    double votes[PCE_MIXTURE_SIZE], total = 8;
     for (size_t k = 0; k < PCE_MIXTURE_SIZE; k++) {
         votes[k] = total * first_mixture[k];
     }
     for (size_t n = 1; n < prior->candidates.terms.count; n++) {
-        const double variance = variance_of(typical(prior, n));
+        const double variance = pce_prior_typical(prior, n);
         const tilted law = tilt(prior->mixture, scales, variance, cavities[n]);
         const double resolution = fmax(law.kept, variance / (variance + cavities[n].variance));
         match_site(&prior->candidates.sites[n], &law, cavities[n], log(variance));
@@ -134,11 +134,6 @@ pce_status pce_prior_update(pce_prior *prior, const pce_cavity *cavities, pce_er
     double scales[PCE_MIXTURE_SIZE];
     for (size_t k = 0; k < PCE_MIXTURE_SIZE; k++) {
         scales[k] = exp(shifts[k]);
-    }
-    for (size_t n = 1; n < prior->candidates.terms.count; n++) {
-        prior->candidates.sites[n].found =
-            pow(cavities[n].mean, 2) > 9 * cavities[n].variance &&
-            pow(prior->candidates.sites[n].estimate, 2) > cavities[n].variance;
     }
     if (prior->updates == GAUSSIAN_UPDATES) {
         memcpy(prior->mixture, first_mixture, sizeof first_mixture);

@@ -7,12 +7,12 @@
 
 #include "pce/adaptive/decay.h"
 
-enum { PCE_MIXTURE_SIZE = 10 };
+enum { PCE_MIXTURE_SIZE = 12 };
 
 typedef struct {
     double centre, offset; /* the site is N(centre, exp(θ · features + offset)) */
     double estimate;       /* the last posterior mean */
-    bool found;            /* whether the runs tell the coefficient from 0 */
+    bool found;            /* whether that lies three deviations from 0 */
 } pce_site;
 
 /* The terms in play. The first is the constant. */
@@ -41,6 +41,9 @@ pce_prior pce_prior_create(pce_arena *arena, size_t dimension);
  * a total degree of at most `max_order`. */
 pce_status pce_prior_select(pce_prior *prior, const pce_inputs *inputs, size_t count,
                             unsigned max_order, pce_error *error);
+
+/* exp(θ · features) of the n-th candidate. */
+double pce_prior_typical(const pce_prior *prior, size_t n);
 
 /* The variance of each site. */
 void pce_prior_variances(const pce_prior *prior, double *variances);

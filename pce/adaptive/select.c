@@ -33,7 +33,7 @@ static double score_of(const pce_decay *decay, const pce_term *term) {
 }
 
 static unsigned beyond(unsigned found, unsigned limit) {
-    return (unsigned)pce_min_size((size_t)(2 * found + 8), limit);
+    return (unsigned)pce_min_size(2 * (size_t)found + 8, limit);
 }
 
 /* The law of decay is trusted only a little way past the terms that the runs have found. */
@@ -118,7 +118,10 @@ static void seed(search *state, const pce_candidates *old, double *importance) {
         offer(state, &linear, 1e3);
     }
     for (size_t n = 0; n < old->terms.count; n++) {
-        offer(state, &old->terms.at[n], fmax(old->sites[n].offset, 0));
+        const pce_site *site = &old->sites[n];
+        const double shown =
+            2 * log(fabs(site->estimate)) - score_of(state->decay, &old->terms.at[n]);
+        offer(state, &old->terms.at[n], fmax(fmax(site->offset, shown), 0));
     }
 }
 
@@ -149,9 +152,9 @@ pce_status pce_prior_select(pce_prior *prior, const pce_inputs *inputs, size_t c
     pce_rank(dimension, importance, ranking);
     for (size_t n = 0; n < count && state.heap_size > 0; n++) {
         const pce_term *term = take_best(&state);
-        const size_t before = old->terms.count ? pce_term_find(&old->terms, term) : PCE_NO_TERM;
+        const size_t before = old->terms.count ? pce_term_find(&old->terms, term) : PCE_ABSENT;
         pce_term_add(&chosen.terms, term);
-        if (before != PCE_NO_TERM) {
+        if (before != PCE_ABSENT) {
             chosen.sites[n] = old->sites[before];
         }
         for (size_t k = 0; k < reach_of(n, dimension); k++) {

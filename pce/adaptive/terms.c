@@ -61,7 +61,7 @@ static uint32_t *slot_of(const pce_term_set *set, const pce_term *term) {
 
 size_t pce_term_find(const pce_term_set *set, const pce_term *term) {
     const uint32_t entry = *slot_of(set, term);
-    return entry ? entry - 1 : PCE_NO_TERM;
+    return entry ? entry - 1 : PCE_ABSENT;
 }
 
 bool pce_term_add(pce_term_set *set, const pce_term *term) {

@@ -25,11 +25,11 @@ typedef struct {
     size_t slot_mask;
 } pce_term_set;
 
-#define PCE_NO_TERM SIZE_MAX
+#define PCE_ABSENT SIZE_MAX
 
 pce_term_set pce_term_set_create(pce_arena *arena, size_t capacity);
 
-/* The term's position, or PCE_NO_TERM. */
+/* The term's position, or PCE_ABSENT. */
 size_t pce_term_find(const pce_term_set *set, const pce_term *term);
 
 /* Returns false if the term is there already, or the set is full. */

@@ -10,7 +10,7 @@ enum { ORDERS = 12, FIRST_PRODUCT = 2 * ORDERS, PRODUCTS = PCE_TREND_COUNT - FIR
 
 static double value_of(const pce_term_set *terms, const double *values, pce_term term) {
     const size_t position = pce_term_find(terms, &term);
-    return position == PCE_NO_TERM ? 0 : values[position];
+    return position == PCE_ABSENT ? 0 : values[position];
 }
 
 /* The part of highest order in (linear part of the fit) × Σ x_λ φ_λ. If the output is a function
@@ -54,7 +54,8 @@ static void find_raising(const pce_term_set *terms, const pce_inputs *inputs,
     }
 }
 
-/* Scales the pattern to norm 1, and returns its variance. */
+/* Scales the pattern to norm 1. Returns the squared amplitude at which it is as large as its terms
+ * typically are, or next to nothing if it has too few of them to predict any. */
 static double normalise(size_t count, const double *typical, double *pattern) {
     const double norm = pce_norm(count, pattern);
     if (!(norm > 1e-100)) {
@@ -67,11 +68,22 @@ static double normalise(size_t count, const double *typical, double *pattern) {
         members += pattern[n] != 0;
         size += pattern[n] * pattern[n] / typical[n];
     }
-    return (members < 4 ? 1e-30 : 1) * pow(members, 1) / size;
+    return (members < 4 ? 1e-30 : 0.5) * members / size;
 }
 
-pce_status pce_find_trends(const pce_prior *prior, const pce_inputs *inputs, double *patterns,
-                           double *variances, pce_error *error) {
+/* A trend starts all but off. Once the runs show it clearly, it grows at a bounded pace. The
+ * families overlap, so they take turns: together they would all come on, and then all go off again.
+ */
+static void set_variance(pce_trend *trend, double usual, bool in_turn) {
+    if (in_turn) {
+        const double shown = fmax(pow(trend->cavity.mean, 2) - 3 * trend->cavity.variance, 0);
+        trend->earned = fmin(shown, usual + 10 * pow(trend->amplitude, 2));
+    }
+    trend->variance = 1e-3 * usual + trend->earned;
+}
+
+pce_status pce_find_trends(const pce_prior *prior, const pce_inputs *inputs, pce_trend *trends,
+                           double *patterns, pce_error *error) {
     const pce_term_set *terms = &prior->candidates.terms;
     const size_t count = terms->count;
     pce_arena arena = {0};
@@ -85,26 +97,25 @@ pce_status pce_find_trends(const pce_prior *prior, const pce_inputs *inputs, dou
     }
     for (size_t n = 1; n < count; n++) {
         estimates[n] = prior->candidates.sites[n].estimate;
-        typical[n] =
-            exp(fmin(fmax(pce_decay_log_variance(&prior->decay, &terms->at[n]), -150), 100));
+        typical[n] = pce_prior_typical(prior, n);
     }
     find_raising(terms, inputs, estimates, raising);
     times_linear(terms, raising, estimates, once);
     times_linear(terms, raising, once, twice);
-    const int use = 7;
     for (size_t n = 1; n < count; n++) {
         const size_t order = terms->at[n].order, factors = terms->at[n].count;
         if (order >= 2 && order < ORDERS + 2) {
-            patterns[(order - 2) * count + n] = use & 1 ? once[n] : 0;
-            patterns[(ORDERS + order - 2) * count + n] = use & 2 ? twice[n] : 0;
+            patterns[(order - 2) * count + n] = once[n];
+            patterns[(ORDERS + order - 2) * count + n] = twice[n];
         }
-        if (factors >= 2 && factors < PRODUCTS + 2 && use & 4) {
+        if (factors >= 2 && factors < PRODUCTS + 2) {
             patterns[(FIRST_PRODUCT + factors - 2) * count + n] =
                 split_product(terms, estimates, &terms->at[n]);
         }
     }
     for (size_t t = 0; t < PCE_TREND_COUNT; t++) {
-        variances[t] = 0.5 * normalise(count, typical, patterns + t * count);
+        set_variance(&trends[t], normalise(count, typical, patterns + t * count),
+                     t / ORDERS == prior->updates % 3);
     }
     pce_arena_free(&arena);
     return PCE_OK;

@@ -1,0 +1,118 @@
+/* The two posteriors, against the conditions that define them. */
+#include "pce/adaptive/posterior.h"
+#include "pce/core/vectors.h"
+#include "tests/support/bases.h"
+#include "tests/support/check.h"
+
+#include <math.h>
+
+enum { DRAWS = 200 };
+
+/* Data drawn from the prior itself, whose variances fall by `decay` with each total degree. */
+typedef struct {
+    pce_arena arena;
+    pce_basis *basis;
+    pce_system system;
+    pce_regression problem;
+    pce_posterior posterior;
+    double *truth;
+} example;
+
+static void solve_example(example *made, unsigned degree, size_t rows, double decay, double noise) {
+    pce_rng *rng = pce_rng_create(5, rows, degree);
+    *made = (example){.basis = test_basis("uniform*2 beta(2,3)", degree, 1)};
+    const size_t columns = pce_basis_size(made->basis);
+    pce_arena *arena = &made->arena;
+    double *points = PCE_NEW(arena, double, 3 * rows), *values = PCE_NEW(arena, double, rows);
+    double *weights = PCE_NEW(arena, double, rows), *variances = PCE_NEW(arena, double, columns);
+    made->truth = PCE_NEW(arena, double, columns);
+    made->posterior = (pce_posterior){.mean = PCE_NEW(arena, double, columns),
+                                      .resolved = PCE_NEW(arena, double, columns),
+                                      .unresolved = PCE_NEW(arena, double, columns),
+                                      .draw_count = DRAWS,
+                                      .draws = PCE_NEW(arena, double, columns *DRAWS)};
+    REQUIRE(!arena->failed);
+    for (size_t n = 0; n < columns; n++) {
+        const pce_factor *factors = NULL;
+        variances[n] = 1;
+        for (size_t k = pce_basis_term(made->basis, n, &factors); k-- > 0;) {
+            variances[n] *= pow(decay, factors[k].degree);
+        }
+        made->truth[n] = sqrt(variances[n]) * pce_rng_normal(rng);
+    }
+    pce_inputs_draw(pce_basis_inputs(made->basis), rng, rows, points);
+    REQUIRE(pce_basis_combine(made->basis, made->truth, rows, points, values, NULL) == PCE_OK);
+    for (size_t m = 0; m < rows; m++) {
+        values[m] += sqrt(noise) * pce_rng_normal(rng);
+        weights[m] = 1;
+    }
+    const pce_runs runs = {pce_basis_inputs(made->basis), rows, points, values, weights};
+    REQUIRE(pce_system_create(made->basis, &runs, &made->system, NULL) == PCE_OK);
+    REQUIRE(pce_system_store(&made->system, 0, NULL) == PCE_OK);
+    made->problem =
+        (pce_regression){&made->system, rows, columns, variances, noise, made->system.values};
+    REQUIRE((rows <= PCE_FEW_RUNS ? pce_posterior_of_few : pce_posterior_of_many)(
+                &made->problem, rng, &made->posterior, NULL) == PCE_OK);
+    pce_rng_free(rng);
+}
+
+static void clear_example(example *made) {
+    pce_system_clear(&made->system);
+    pce_basis_free(made->basis);
+    pce_arena_free(&made->arena);
+}
+
+/* The real error, the sum of the marginal variances and the draws must all tell the same story. */
+static void check_spread(const example *made) {
+    const size_t columns = made->problem.columns;
+    const pce_posterior *posterior = &made->posterior;
+    double variance = 0, error = 0;
+    for (size_t n = 0; n < columns; n++) {
+        CHECK_NEAR(posterior->resolved[n] + posterior->unresolved[n], 1, 1e-6);
+        variance += made->problem.variances[n] * posterior->unresolved[n];
+        error += pow(posterior->mean[n] - made->truth[n], 2);
+    }
+    const double drawn = pce_dot(DRAWS * columns, posterior->draws, posterior->draws) / DRAWS;
+    CHECK_RELATIVE(drawn, variance, 0.25);
+    CHECK_THAT(error > variance / 5 && error < 5 * variance, "%g against %g", error, variance);
+}
+
+static void the_mean_of_few_runs_is_stationary(void) {
+    example made;
+    solve_example(&made, 6, 40, 0.05, 1e-5);
+    double misfit[40], pull[84];
+    const double *mean = made.posterior.mean;
+    REQUIRE(pce_system_misfit(&made.system, mean, made.problem.rhs, misfit, NULL) == PCE_OK);
+    pce_matrix_apply_transposed(made.system.matrix, 1, misfit, pull);
+    double used = 0;
+    for (size_t n = 0; n < COUNT(pull); n++) {
+        const double variance = made.problem.variances[n];
+        CHECK_NEAR(mean[n], variance * pull[n] / made.problem.noise, 1e-6 * sqrt(variance));
+        used += made.posterior.resolved[n];
+    }
+    const double ratio = pce_dot(40, misfit, misfit) / (made.problem.noise * (40 - used));
+    CHECK_RELATIVE(made.posterior.noise_ratio, ratio < 1 ? pow(ratio, 1.3) : ratio, 1e-6);
+    check_spread(&made);
+    clear_example(&made);
+}
+
+static void variances_may_span_more_than_a_gram_matrix_holds(void) {
+    example made;
+    solve_example(&made, 9, 100, 1e-4, 1e-28);
+    check_spread(&made);
+    CHECK_NEAR(made.posterior.mean[1], made.truth[1], 1e-11);
+    clear_example(&made);
+}
+
+static void many_runs_give_a_posterior_that_is_borne_out(void) {
+    example made;
+    solve_example(&made, 16, 1200, 0.2, 1e-6);
+    CHECK(made.system.head < made.problem.columns);
+    check_spread(&made);
+    CHECK_NEAR(made.posterior.noise_ratio, 1, 0.25);
+    clear_example(&made);
+}
+
+TEST_CASES(TEST(the_mean_of_few_runs_is_stationary),
+           TEST(variances_may_span_more_than_a_gram_matrix_holds),
+           TEST(many_runs_give_a_posterior_that_is_borne_out));
