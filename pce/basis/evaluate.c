@@ -5,6 +5,11 @@
 
 #include <math.h>
 
+/* GCC would fuse the loops of two terms, and then load them lane by lane at half the speed. */
+#ifndef __clang__
+#pragma GCC optimize("no-loop-unroll-and-jam")
+#endif
+
 /* Points in a block: its sums fit in registers, and its table of parts in the cache. */
 enum { BLOCK = 32 };
 
@@ -52,7 +57,6 @@ PCE_VECTORISED static void sum_terms(const pce_basis *basis, const double *coeff
     double sum[BLOCK] = {0};
     /* Last term first: coefficients tend to shrink with the degree, and small ones add up best. */
     for (size_t term = basis->size; term-- > 0;) {
-        /* The branch also keeps GCC from fusing pairs of terms, which it loads lane by lane. */
         if (coefficients[term] == 0) {
             continue;
         }
