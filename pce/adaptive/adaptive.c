@@ -23,8 +23,7 @@ struct pce_adaptive {
     double *points, *values;
 };
 
-/* Threads would change the order of BLAS's sums, and so the result. Returns the count to restore.
- */
+/* Threads would reorder BLAS's sums, and so change the result. Returns the count to restore. */
 static int use_one_thread(void) {
     const int threads = omp_get_max_threads();
     omp_set_num_threads(1);
@@ -134,7 +133,7 @@ pce_status pce_adaptive_ask(pce_adaptive *adaptive, pce_rng *rng, size_t *count,
     const size_t size = batch_end(adaptive->budget, adaptive->count) - adaptive->count;
     pce_arena_free(&adaptive->batch_arena);
     double *batch =
-        PCE_NEW(&adaptive->batch_arena, double, size *pce_inputs_count(adaptive->inputs));
+        PCE_NEW(&adaptive->batch_arena, double, (size * pce_inputs_count(adaptive->inputs)));
     if (!batch) {
         return pce_arena_fail(&adaptive->batch_arena, error);
     }
@@ -222,7 +221,7 @@ static pce_status fit(const pce_runs *runs, int degree, pce_expansion **expansio
     pce_arena arena = {0};
     double *keys = PCE_NEW(&arena, double, count);
     size_t *order = PCE_NEW(&arena, size_t, count);
-    double *points = PCE_NEW(&arena, double, count *dimension);
+    double *points = PCE_NEW(&arena, double, (count * dimension));
     double *values = PCE_NEW(&arena, double, count);
     double *weights = PCE_NEW(&arena, double, count);
     if (arena.failed) {

@@ -52,13 +52,13 @@ static unknowns unknowns_create(pce_arena *arena, const pce_system *system, size
                       .trends = trends,
                       .variances = PCE_NEW(arena, double, count),
                       .centres = PCE_NEW(arena, double, terms),
-                      .patterns = PCE_NEW(arena, double, terms *PCE_TREND_COUNT),
+                      .patterns = PCE_NEW(arena, double, (terms * PCE_TREND_COUNT)),
                       .rhs = PCE_NEW(arena, double, system->rows),
                       .posterior = {.mean = PCE_NEW(arena, double, count),
                                     .resolved = PCE_NEW(arena, double, count),
                                     .unresolved = PCE_NEW(arena, double, count),
                                     .draw_count = draw_count,
-                                    .draws = PCE_NEW(arena, double, count *draw_count)}};
+                                    .draws = PCE_NEW(arena, double, (count * draw_count))}};
 }
 
 static pce_status pose(pce_belief *belief, const pce_system *system, unknowns *of,

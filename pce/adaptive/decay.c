@@ -48,21 +48,26 @@ static size_t first_pair(size_t dimension) {
 
 /* The scale of θ_j's own prior. */
 static double spread_of(size_t j, size_t dimension) {
-    static const double shared[FIRST_ORDER] = {
-        10, 10,  2, 1,                 /* of the order */
-        8,  3,   3, 1.5, 1.5, 1.5,     /* the steps */
-        2,  0.1, 1, 2,   1,   0.1, 0.1 /* of the factors */
-    };
+    static const double shared[FIRST_FACTOR_FEATURE] = {
+        [LEVEL] = 10,           [ORDER] = 10,
+        [LOG_ORDER] = 2,        [LOG_ORDER_FACTORIAL] = 1,
+        [ODD_UNDER_MIRROR] = 8, [PAST_ONE_FACTOR] = 3,
+        [PAST_TWO_FACTORS] = 3, [PAST_ORDER_ONE] = 1.5,
+        [PAST_ORDER_TWO] = 1.5, [PAST_ORDER_THREE] = 1.5};
+    static const double summed[FACTOR_FEATURES] = {2, 0.1, 1, 2, 1, 0.1, 0.1};
     static const double own[FACTOR_FEATURES] = {1.5, 1.5, 1, 0.5, 0.3, 0.7, 0.7};
+    if (j < FIRST_FACTOR_FEATURE) {
+        return shared[j];
+    }
     if (j < FIRST_BLOCK) {
-        return j < FIRST_ORDER ? shared[j] : 1;
+        return j < FIRST_ORDER ? summed[j - FIRST_FACTOR_FEATURE] : 1;
     }
     const size_t place = (j - FIRST_BLOCK) % BLOCK;
     return j < first_pair(dimension) && place < FACTOR_FEATURES ? own[place] : 0.4;
 }
 
-/* The shared smooth features have Gaussian priors. The others have Cauchy priors,
- * under which a few can go far: an input that does not matter, or a degree that ends. */
+/* The shared smooth features have Gaussian priors. The others have Cauchy priors, under which
+ * a few can go far: an input that does not matter, or a degree that ends. */
 static double prior_precision(const pce_decay *decay, size_t j) {
     const bool smooth = j < ODD_UNDER_MIRROR || (j >= FIRST_FACTOR_FEATURE && j < FIRST_ORDER);
     const double shift = smooth ? 0 : decay->theta[j] - decay->start[j];
@@ -171,6 +176,8 @@ double pce_decay_log_variance(const pce_decay *decay, const pce_term *term) {
     return combine(describe(decay, term, features), features, decay->theta);
 }
 
+enum { NEWTON_STEPS = 3, CONJUGATE_STEPS = 25 };
+
 /* The regression behind an update. Its matrix F has a row for each term that carries evidence. */
 typedef struct {
     const pce_decay *decay;
@@ -194,7 +201,7 @@ static void add_row(const regression *fit, size_t row, double scale, double *x) 
 
 /* Sets the downhill gradient, the rows' weights W and the diagonal of H = FᵀWF + diag(precisions).
  * A weight is the logarithmic mean of observed and expected, with which a lone term needs a single
- * step. */
+ * step, and a fifth more for caution. */
 static void linearise(regression *fit) {
     const pce_decay *decay = fit->decay;
     for (size_t j = 0; j < decay->size; j++) {
@@ -219,7 +226,7 @@ static void solve_step(regression *fit) {
     const size_t size = fit->decay->size;
     memset(fit->step, 0, size * sizeof(double));
     double previous = INFINITY;
-    for (size_t iteration = 0; iteration < 25; iteration++) {
+    for (size_t iteration = 0; iteration < CONJUGATE_STEPS; iteration++) {
         double energy = 0;
         for (size_t j = 0; j < size; j++) {
             energy += fit->residual[j] * fit->residual[j] / fit->diagonal[j];
@@ -307,7 +314,7 @@ pce_status pce_decay_update(pce_decay *decay, const pce_term_set *terms, const d
             fit.expected[row] = expected[n];
         }
     }
-    for (size_t iteration = 0; iteration < 3; iteration++) {
+    for (size_t iteration = 0; iteration < NEWTON_STEPS; iteration++) {
         linearise(&fit);
         solve_step(&fit);
         descend(&fit);

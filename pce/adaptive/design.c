@@ -89,7 +89,7 @@ static pce_status measure(const pce_belief *belief, design *plan, pce_error *err
 static pce_status project(design *plan, pce_error *error) {
     const int length = (int)plan->length, known = (int)plan->known, pool = (int)plan->pool;
     const int panel = known < PANEL ? known : PANEL;
-    double *blocks = PCE_NEW(&plan->arena, double, plan->known *PANEL);
+    double *blocks = PCE_NEW(&plan->arena, double, (plan->known * PANEL));
     double *work = PCE_NEW(&plan->arena, double, (plan->known + plan->pool) * PANEL);
     if (plan->arena.failed) {
         return pce_out_of_memory(error);

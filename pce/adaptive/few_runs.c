@@ -140,13 +140,13 @@ pce_status pce_posterior_of_few(const pce_regression *problem, pce_rng *rng,
     of.head = head_size(problem, of.order);
     of.tail = (int)columns - of.head;
     const size_t head = (size_t)of.head;
-    of.triangle = PCE_NEW(&arena, double, rows *rows);
-    of.inverse = PCE_NEW(&arena, double, rows *rows);
-    of.reflectors = PCE_NEW(&arena, double, head *rows);
+    of.triangle = PCE_NEW(&arena, double, (rows * rows));
+    of.inverse = PCE_NEW(&arena, double, (rows * rows));
+    of.reflectors = PCE_NEW(&arena, double, (head * rows));
     of.blocks = PCE_NEW(&arena, double, PANEL *rows);
     of.whitened = PCE_NEW(&arena, double, rows *(columns - head));
-    of.top = PCE_NEW(&arena, double, rows *head);
-    of.bottom = PCE_NEW(&arena, double, head *head);
+    of.top = PCE_NEW(&arena, double, (rows * head));
+    of.bottom = PCE_NEW(&arena, double, (head * head));
     of.work = PCE_NEW(&arena, double, PANEL *(rows + head));
     double *b = PCE_NEW(&arena, double, rows);
     if (arena.failed) {

@@ -74,7 +74,7 @@ static void merge(const pce_runs *runs, size_t *place, double *copies, double *s
 static pce_status find_distinct(const pce_runs *runs, distinct_runs *merged, pce_error *error) {
     const size_t dimension = pce_inputs_count(runs->inputs);
     pce_arena *arena = &merged->arena;
-    merged->points = PCE_NEW(arena, double, runs->count *dimension);
+    merged->points = PCE_NEW(arena, double, (runs->count * dimension));
     merged->values = PCE_NEW(arena, double, runs->count);
     merged->weights = PCE_NEW(arena, double, runs->count);
     size_t *place = PCE_NEW(arena, size_t, runs->count);

@@ -19,11 +19,11 @@ typedef struct {
     const pce_regression *problem;
     const pce_system *system;
     double spare;
-    double *scales;           /* [columns]: S */
-    double *inverse;          /* [head][head]: R⁻¹, where RᵀR is the head's precision */
-    double *unresolved;       /* [columns] */
-    double *misfit, *image;   /* [rows] */
-    double *step, *direction; /* [columns] */
+    double *scales;         /* [columns]: S */
+    double *inverse;        /* [head][head]: R⁻¹, where RᵀR is the head's precision */
+    double *unresolved;     /* [columns] */
+    double *misfit, *image; /* [rows] */
+    double *step, *direction, *scratch; /* [columns] */
 } solver;
 
 /* The odds γ / (1 − γ) of a column in general position. */
@@ -103,13 +103,13 @@ static pce_status find_mean(solver *of, double *mean, pce_error *error) {
     pce_status status = pce_system_misfit(of->system, mean, problem->rhs, of->misfit, error);
     double previous = INFINITY;
     for (size_t pass = 0; pass < passes && status == PCE_OK; pass++) {
-        pce_matrix_apply_transposed(of->system->matrix, 1, of->misfit, of->step);
+        status = pce_system_transposed(of->system, of->misfit, of->scratch, of->step, error);
         for (size_t n = 0; n < columns; n++) {
             of->step[n] = of->step[n] / problem->noise - mean[n] / problem->variances[n];
         }
         apply_root(of, CblasTrans, of->step);
         const double energy = pce_dot(columns, of->step, of->step);
-        if (!(energy > 0.01 * (1 - of->spare) * (double)rows)) {
+        if (status != PCE_OK || !(energy > 0.01 * (1 - of->spare) * (double)rows)) {
             break;
         }
         apply_root(of, CblasNoTrans, of->step);
@@ -134,10 +134,11 @@ pce_status pce_posterior_of_many(const pce_regression *problem, pce_rng *rng,
     solver of = {.problem = problem,
                  .system = problem->system,
                  .scales = PCE_NEW(&arena, double, columns),
-                 .inverse = PCE_NEW(&arena, double, head *head),
+                 .inverse = PCE_NEW(&arena, double, (head * head)),
                  .unresolved = posterior->unresolved,
                  .misfit = PCE_NEW(&arena, double, rows),
                  .image = PCE_NEW(&arena, double, rows),
+                 .scratch = PCE_NEW(&arena, double, columns),
                  .step = PCE_NEW(&arena, double, columns),
                  .direction = PCE_NEW(&arena, double, columns)};
     if (arena.failed) {

@@ -14,7 +14,7 @@ typedef struct {
     const double *points;
     size_t rows, terms;
     double *weights, *values; /* [rows]; the values are weighted */
-    pce_matrix *matrix;
+    pce_matrix *matrix;       /* NULL where even its table would be too large to keep */
     /* After pce_system_store, for few runs: Φ as [terms + spare columns][rows]. */
     double *columns;
     /* After pce_system_store, for many runs: the columns' norms, and the upper triangle of ΦᵀΦ for
@@ -38,5 +38,9 @@ pce_status pce_system_store(pce_system *system, size_t spare_columns, pce_error 
 /* misfit = b − Φ x, for any b [rows]. The two must not overlap, and NULL stands for b = 0. */
 pce_status pce_system_misfit(const pce_system *system, const double *x, const double *b,
                              double *misfit, pce_error *error);
+
+/* x = Φᵀ y. `scratch` is as long as x. */
+pce_status pce_system_transposed(const pce_system *system, const double *y, double *scratch,
+                                 double *x, pce_error *error);
 
 #endif

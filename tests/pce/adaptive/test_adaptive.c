@@ -239,6 +239,8 @@ static double growth_error(const pce_expansion *expansion) {
 static void many_runs_keep_gaining_and_report_their_noise(void) {
     subject smooth = subject_of("uniform*4", growth), noisy = subject_of("normal*3", growth);
     check_error(&smooth, fit_random(&smooth, 4100, 9), 1e-8);
+    subject vast = subject_of("uniform*2", growth);
+    check_error(&vast, fit_random(&vast, 40000, 9), 1e-9);
     noisy.noise = 0.01;
     pce_expansion *expansion = fit_random(&noisy, 1200, 8);
     CHECK_RELATIVE(pce_expansion_cv_error(expansion), noisy.noise, 0.2);

@@ -30,7 +30,7 @@ static void solve_example(example *made, unsigned degree, size_t rows, double de
                                       .resolved = PCE_NEW(arena, double, columns),
                                       .unresolved = PCE_NEW(arena, double, columns),
                                       .draw_count = DRAWS,
-                                      .draws = PCE_NEW(arena, double, columns *DRAWS)};
+                                      .draws = PCE_NEW(arena, double, (columns * DRAWS))};
     REQUIRE(!arena->failed);
     for (size_t n = 0; n < columns; n++) {
         const pce_factor *factors = NULL;

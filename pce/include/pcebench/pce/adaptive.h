@@ -27,7 +27,8 @@ pce_status pce_adaptive_ask(pce_adaptive *adaptive, pce_rng *rng, size_t *count,
 pce_status pce_adaptive_tell(pce_adaptive *adaptive, size_t count, const double *points,
                              const double *values, pce_error *error);
 
-/* The expansion from all runs told so far, with the method's own error estimate. */
+/* The expansion from all runs told so far, with the method's own estimate of its error against the
+ * noise-free output. The estimate is NaN with fewer than 6 distinct runs. */
 pce_status pce_adaptive_result(pce_adaptive *adaptive, pce_expansion **expansion, pce_error *error);
 
 PCE_END_API
