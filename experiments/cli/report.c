@@ -12,7 +12,27 @@
 /* Errors, as shares of the output's standard deviation, from which a fit is rough or useless. */
 static const double ROUGH_ERROR = 0.1, USELESS_ERROR = 0.3;
 
+static void report_grid(FILE *stream, const pce_runs *runs) {
+    enum { FINE_ENOUGH = 8 };
+    size_t coarsest = 0, fewest = FINE_ENOUGH;
+    for (size_t i = 0; i < pce_inputs_count(runs->inputs); i++) {
+        const size_t levels = pce_runs_levels(runs, i);
+        if (levels > 1 && levels < fewest) {
+            coarsest = i;
+            fewest = levels;
+        }
+    }
+    if (fewest < FINE_ENOUGH) {
+        fprintf(
+            stream,
+            "\nNote: the runs have only %zu values of %s, so they cannot show a degree above %zu "
+            "in it.\nThe error between those values may be larger than the estimate.\n",
+            fewest, pce_inputs_at(runs->inputs, coarsest)->name, fewest - 1);
+    }
+}
+
 void report_coverage(FILE *stream, const pce_runs *runs) {
+    report_grid(stream, runs);
     const size_t input_count = pce_inputs_count(runs->inputs);
     for (size_t i = 0; i < input_count; i++) {
         const pce_input *input = pce_inputs_at(runs->inputs, i);

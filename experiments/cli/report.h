@@ -18,7 +18,8 @@ typedef struct {
 /* Writes the surrogate to a file, or to stdout for "-". */
 pce_status report_save(const pce_surrogate *surrogate, const char *path, pce_error *error);
 
-/* Warns of inputs whose runs leave out a part of the distribution that they should have reached. */
+/* Warns of inputs whose runs lie on a coarse grid, or leave out a part of the distribution that
+ * they should have reached. */
 void report_coverage(FILE *stream, const pce_runs *runs);
 
 /* The method, the error, the statistics and a verdict. */

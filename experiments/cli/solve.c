@@ -47,7 +47,7 @@ static pce_status read_matrix(const char *path, pce_matrix **matrix, pce_error *
     if (status != PCE_OK) {
         return status;
     }
-    g_autofree double *by_column = g_new(double, rows *columns);
+    g_autofree double *by_column = g_new(double, (rows * columns));
     for (size_t m = 0; m < rows; m++) {
         for (size_t n = 0; n < columns; n++) {
             by_column[n * rows + m] = by_row[m * columns + n];

@@ -97,7 +97,7 @@ static pce_status learn(pce_adaptive *adaptive, bool final, pce_error *error) {
 
 /* The number of runs after the next batch. Only the first PCE_FEW_RUNS are designed. */
 static size_t batch_end(size_t budget, size_t count) {
-    const size_t percentages[] = {30, 45, 60, 75, 90, 100};
+    const size_t percentages[] = {30, 45, 60, 74, 86, 95, 100};
     const size_t designed = pce_min_size(budget, PCE_FEW_RUNS);
     for (size_t k = 0; k < sizeof percentages / sizeof percentages[0]; k++) {
         const size_t end = (designed * percentages[k] + 99) / 100;

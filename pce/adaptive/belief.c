@@ -2,6 +2,7 @@
 
 #include "pce/adaptive/exact.h"
 #include "pce/adaptive/posterior.h"
+#include "pce/adaptive/suspects.h"
 #include "pce/core/vectors.h"
 
 #include <math.h>
@@ -24,12 +25,18 @@ pce_status pce_belief_create(const pce_inputs *inputs, unsigned max_order, doubl
                          .noise = fmax(1e-2, least_noise),
                          .least_noise = least_noise,
                          .rng = rng};
+    const pce_status status = pce_suspects_basis(inputs, max_order, &made->wide, error);
+    if (status != PCE_OK) {
+        pce_belief_free(made);
+        return status;
+    }
     *belief = made;
     return PCE_OK;
 }
 
 void pce_belief_free(pce_belief *belief) {
     if (belief) {
+        pce_basis_free(belief->wide);
         pce_basis_free(belief->basis);
         pce_rng_free(belief->rng);
         pce_arena_free(&belief->prior.candidates.arena);
@@ -57,6 +64,7 @@ static unknowns unknowns_create(pce_arena *arena, const pce_system *system, size
                       .posterior = {.mean = PCE_NEW(arena, double, count),
                                     .resolved = PCE_NEW(arena, double, count),
                                     .unresolved = PCE_NEW(arena, double, count),
+                                    .unexplained = PCE_NEW(arena, double, system->rows),
                                     .draw_count = draw_count,
                                     .draws = PCE_NEW(arena, double, (count * draw_count))}};
 }
@@ -159,10 +167,14 @@ static void record(pce_belief *belief, const unknowns *of, pce_cavity *cavities)
     belief->doubt = pce_dot(of->posterior.draw_count * of->terms, draws, draws) / DRAWS;
 }
 
-/* Finds the posterior. Then it either draws from it, if it is the `last`, or updates the prior. */
-static pce_status step(pce_belief *belief, const pce_system *system, bool last, pce_error *error) {
+/* What follows the posterior in a step: an update of the prior, the same after a search for
+ * suspects, or draws from it. */
+typedef enum { UPDATE, SEARCH, DRAW } sequel;
+
+static pce_status step(pce_belief *belief, const pce_system *system, sequel then,
+                       pce_error *error) {
     pce_arena arena = {0};
-    unknowns of = unknowns_create(&arena, system, last ? DRAWS : 0);
+    unknowns of = unknowns_create(&arena, system, then == DRAW ? DRAWS : 0);
     pce_cavity *cavities = PCE_NEW(&arena, pce_cavity, of.terms);
     if (arena.failed) {
         return pce_arena_fail(&arena, error);
@@ -174,7 +186,11 @@ static pce_status step(pce_belief *belief, const pce_system *system, bool last, 
     if (status == PCE_OK) {
         record(belief, &of, cavities);
     }
-    if (status == PCE_OK && !last) {
+    if (status == PCE_OK && then == SEARCH) {
+        status = pce_find_suspects(belief->wide, system, of.posterior.unexplained, &belief->prior,
+                                   error);
+    }
+    if (status == PCE_OK && then != DRAW) {
         belief->noise = fmax(belief->noise * of.posterior.noise_ratio, belief->least_noise);
         status = pce_prior_update(&belief->prior, cavities, error);
     }
@@ -216,7 +232,7 @@ static pce_status add_doubts(const pce_belief *belief, size_t count, const doubl
  * is a mean over random points. Then an exact fit is tried. It must promise a hundredth of the
  * error, which chance does not give. */
 static pce_status finish(pce_belief *belief, pce_system *system, pce_error *error) {
-    double *probes = PCE_NEW(&system->arena, double, PROBES *pce_inputs_count(belief->inputs));
+    double *probes = PCE_NEW(&system->arena, double, (PROBES * pce_inputs_count(belief->inputs)));
     double *scratch = PCE_NEW(&system->arena, double, PROBES);
     double *doubts = PCE_NEW(&system->arena, double, PROBES);
     double *priorities = PCE_NEW(&system->arena, double, system->terms);
@@ -247,8 +263,12 @@ static pce_status learn_round(pce_belief *belief, const pce_runs *runs, const pc
     if (status == PCE_OK) {
         status = pce_system_store(&system, PCE_TREND_COUNT, error);
     }
-    for (size_t k = 0; k < effort->updates + last && status == PCE_OK; k++) {
-        status = step(belief, &system, k == effort->updates, error);
+    for (size_t k = 1; k <= effort->updates && status == PCE_OK; k++) {
+        status =
+            step(belief, &system, k == effort->updates && system.columns ? SEARCH : UPDATE, error);
+    }
+    if (status == PCE_OK && last) {
+        status = step(belief, &system, DRAW, error);
     }
     if (status == PCE_OK && last && effort->final) {
         status = finish(belief, &system, error);

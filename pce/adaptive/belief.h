@@ -14,6 +14,7 @@ typedef struct {
     pce_trend trends[PCE_TREND_COUNT];
     double noise, least_noise; /* variances, at a row weight of 1 */
     pce_rng *rng;
+    pce_basis *wide;  /* where suspects are sought */
     pce_basis *basis; /* of the candidates */
     /* The posterior mean [candidates], then draws of its error. In the candidates' arena. */
     double *coefficients;

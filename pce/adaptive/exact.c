@@ -48,9 +48,9 @@ pce_status pce_fit_exactly(const pce_system *system, const double *priorities, d
     const size_t panel = pce_min_size(PANEL, columns);
     pce_arena arena = {0};
     size_t *order = PCE_NEW(&arena, size_t, count);
-    double *block = PCE_NEW(&arena, double, rows *(columns + 1));
-    double *factors = PCE_NEW(&arena, double, panel *(columns + 1));
-    double *work = PCE_NEW(&arena, double, panel *(columns + 1));
+    double *block = PCE_NEW(&arena, double, (rows * (columns + 1)));
+    double *factors = PCE_NEW(&arena, double, (panel * (columns + 1)));
+    double *work = PCE_NEW(&arena, double, (panel * (columns + 1)));
     if (arena.failed) {
         return pce_arena_fail(&arena, error);
     }

@@ -143,11 +143,11 @@ pce_status pce_posterior_of_few(const pce_regression *problem, pce_rng *rng,
     of.triangle = PCE_NEW(&arena, double, (rows * rows));
     of.inverse = PCE_NEW(&arena, double, (rows * rows));
     of.reflectors = PCE_NEW(&arena, double, (head * rows));
-    of.blocks = PCE_NEW(&arena, double, PANEL *rows);
-    of.whitened = PCE_NEW(&arena, double, rows *(columns - head));
+    of.blocks = PCE_NEW(&arena, double, (PANEL * rows));
+    of.whitened = PCE_NEW(&arena, double, (rows * (columns - head)));
     of.top = PCE_NEW(&arena, double, (rows * head));
     of.bottom = PCE_NEW(&arena, double, (head * head));
-    of.work = PCE_NEW(&arena, double, PANEL *(rows + head));
+    of.work = PCE_NEW(&arena, double, (PANEL * (rows + head)));
     double *b = PCE_NEW(&arena, double, rows);
     if (arena.failed) {
         return pce_arena_fail(&arena, error);
@@ -163,6 +163,7 @@ pce_status pce_posterior_of_few(const pce_regression *problem, pce_rng *rng,
     /* MacKay's factor is ‖K⁻¹ b‖² / trace K⁻¹. A fall is hastened, as it may have far to go. */
     cblas_dtrmv(CblasColMajor, CblasUpper, CblasNoTrans, CblasNonUnit, of.rows, of.inverse, of.rows,
                 b, 1);
+    cblas_dcopy(of.rows, b, 1, posterior->unexplained, 1);
     const double ratio = square_norm(of.rows, b) / square_norm(of.rows * of.rows, of.inverse);
     posterior->noise_ratio = ratio < 1 ? pow(ratio, 1.3) : ratio;
     for (size_t s = 0; s < posterior->draw_count; s++) {

@@ -1,14 +1,15 @@
 #include "pce/adaptive/learner.h"
 
+#include "pce/adaptive/aliasing.h"
+#include "pce/adaptive/distinct.h"
 #include "pce/core/vectors.h"
-#include "pce/solvers/folds.h"
 
 #include <float.h>
 #include <math.h>
-#include <string.h>
 
 enum {
     MIN_CHECKED_RUNS = 6, /* with fewer, none can be spared to check the fit */
+    DOUBTFUL_RUNS = 250,  /* up to here, the first stage is small enough to mislead */
     FIRST_STAGE = 300,    /* runs, at most */
     VERY_MANY_RUNS = 4000,
     SHORT_BRIDGE = 600, /* the runs of the second stage, on the way to many runs */
@@ -28,71 +29,9 @@ void pce_learner_clear(pce_learner *learner) {
     learner->belief = NULL;
 }
 
-/* Usable runs, one for each distinct point. */
-typedef struct {
-    pce_arena arena;
-    size_t count;
-    double *points, *values, *weights;
-    double scatter;
-} distinct_runs;
-
-/* Runs at one point become their mean. Its weight grows with those that differ from the first, so
- * that listing a run twice adds nothing. `place` arrives as each run's first twin. */
-static void merge(const pce_runs *runs, size_t *place, double *copies, double *sources,
-                  distinct_runs *merged) {
-    const size_t dimension = pce_inputs_count(runs->inputs);
-    double repeats = 0;
-    for (size_t m = 0; m < runs->count; m++) {
-        const double weight = runs->row_weights ? fabs(runs->row_weights[m]) : 1;
-        const size_t twin = place[m];
-        place[m] = PCE_ABSENT;
-        if (isnan(runs->values[m]) || weight == 0) {
-            continue;
-        }
-        if (place[twin] == PCE_ABSENT) {
-            place[twin] = merged->count++;
-            memcpy(merged->points + place[twin] * dimension, runs->points + m * dimension,
-                   dimension * sizeof(double));
-        }
-        const size_t k = place[twin];
-        const double gap = runs->values[m] - merged->values[k];
-        if (copies[k] > 0) {
-            merged->scatter = hypot(merged->scatter, gap * sqrt(copies[k] / (copies[k] + 1)));
-            repeats += gap != 0;
-        }
-        sources[k] += copies[k] == 0 || gap != 0;
-        merged->values[k] += gap / ++copies[k];
-        merged->weights[k] = fmax(merged->weights[k], weight);
-    }
-    merged->scatter /= sqrt(fmax(repeats, 1));
-    const double usual = pce_norm(merged->count, merged->weights) / sqrt((double)merged->count);
-    for (size_t k = 0; k < merged->count; k++) {
-        merged->weights[k] = merged->weights[k] / usual * sqrt(sources[k]);
-    }
-}
-
-static pce_status find_distinct(const pce_runs *runs, distinct_runs *merged, pce_error *error) {
-    const size_t dimension = pce_inputs_count(runs->inputs);
-    pce_arena *arena = &merged->arena;
-    merged->points = PCE_NEW(arena, double, (runs->count * dimension));
-    merged->values = PCE_NEW(arena, double, runs->count);
-    merged->weights = PCE_NEW(arena, double, runs->count);
-    size_t *place = PCE_NEW(arena, size_t, runs->count);
-    double *copies = PCE_NEW(arena, double, runs->count);
-    double *sources = PCE_NEW(arena, double, runs->count);
-    if (arena->failed) {
-        return pce_out_of_memory(error);
-    }
-    const pce_status status = pce_find_twins(runs->count, dimension, runs->points, place, error);
-    if (status == PCE_OK) {
-        merge(runs, place, copies, sources, merged);
-    }
-    return status;
-}
-
 /* The value above which lies this share of the runs' squared weights. Leaves the values' ranking in
  * `order`. */
-static double upper_quantile(const distinct_runs *runs, const double *values, double share,
+static double upper_quantile(const pce_distinct_runs *runs, const double *values, double share,
                              size_t *order) {
     pce_rank(runs->count, values, order);
     double left = share * pce_dot(runs->count, runs->weights, runs->weights);
@@ -105,7 +44,7 @@ static double upper_quantile(const distinct_runs *runs, const double *values, do
 
 /* The centre is the median, and the scale the upper quartile of the distances from it, so that runs
  * far out in a tail sway neither. A belief is made unless all values are equal. */
-static pce_status begin(pce_learner *learner, distinct_runs *runs, pce_error *error) {
+static pce_status begin(pce_learner *learner, pce_distinct_runs *runs, pce_error *error) {
     double *distances = PCE_NEW(&runs->arena, double, runs->count);
     size_t *order = PCE_NEW(&runs->arena, size_t, runs->count);
     if (runs->arena.failed) {
@@ -156,14 +95,18 @@ static pce_effort effort_for(const pce_learner *learner, size_t stage, bool fina
     return (pce_effort){terms, usual * halves / 2, 2, final};
 }
 
-static pce_runs slice(const pce_learner *learner, const distinct_runs *runs, size_t first,
+static pce_runs slice(const pce_learner *learner, const pce_distinct_runs *runs, size_t first,
                       size_t count) {
     return (pce_runs){learner->inputs, count,
                       runs->points + first * pce_inputs_count(learner->inputs),
                       runs->values + first, runs->weights + first};
 }
 
-static pce_status predict_next(pce_learner *learner, const distinct_runs *runs, size_t stage,
+static double total_variance(const pce_learner *learner) {
+    return learner->belief->doubt + learner->belief->noise;
+}
+
+static pce_status predict_next(pce_learner *learner, const pce_distinct_runs *runs, size_t stage,
                                pce_error *error) {
     const size_t count = pce_min_size(stage - learner->learned, MAX_PREDICTIONS);
     const pce_runs unseen = slice(learner, runs, learner->learned, count);
@@ -173,18 +116,20 @@ static pce_status predict_next(pce_learner *learner, const distinct_runs *runs, 
     learner->surprise = memory * learner->surprise + surprise;
     learner->predictions = memory * learner->predictions + (double)count;
     /* A noise near 0 hardly moves, so each stage starts from one that the runs can judge. */
-    learner->belief->noise =
-        fmax(learner->belief->noise, 0.01 * (learner->belief->doubt + learner->belief->noise));
+    learner->belief->noise = fmax(learner->belief->noise, 0.01 * total_variance(learner));
     return status;
 }
 
-static pce_status learn(pce_learner *learner, distinct_runs *runs, bool final, pce_error *error) {
-    for (size_t m = 0; m < runs->count; m++) {
-        runs->values[m] = (runs->values[m] - learner->centre) / learner->scale;
+static pce_status run_stages(pce_learner *learner, const pce_distinct_runs *runs, bool final,
+                             pce_error *error) {
+    const pce_runs all = slice(learner, runs, 0, runs->count);
+    for (size_t i = 0; i < pce_inputs_count(learner->inputs); i++) {
+        learner->belief->prior.levels[i] = pce_runs_levels(&all, i);
     }
     pce_status status = PCE_OK;
     while (status == PCE_OK && (learner->learned < runs->count || (final && !learner->polished))) {
         const size_t stage = next_stage(learner->learned, runs->count, final);
+        const double before = learner->learned > 0 ? total_variance(learner) : INFINITY;
         if (learner->learned > 0 && stage > learner->learned) {
             status = predict_next(learner, runs, stage, error);
         }
@@ -194,29 +139,9 @@ static pce_status learn(pce_learner *learner, distinct_runs *runs, bool final, p
             const pce_effort effort = effort_for(learner, stage, learner->polished);
             status = pce_belief_learn(learner->belief, &known, &effort, error);
         }
+        learner->relapsed = learner->relapsed || total_variance(learner) > 100 * before;
         learner->learned = stage;
     }
-    return status;
-}
-
-pce_status pce_learner_update(pce_learner *learner, const pce_runs *runs, bool final,
-                              pce_error *error) {
-    distinct_runs distinct = {0};
-    pce_status status = find_distinct(runs, &distinct, error);
-    learner->scatter = distinct.scatter;
-    if (status == PCE_OK && !learner->belief && distinct.count > 0) {
-        status = begin(learner, &distinct, error);
-    }
-    if (status == PCE_OK && learner->belief) {
-        status = learn(learner, &distinct, final, error);
-    }
-    if (status != PCE_OK) {
-        pce_learner_clear(learner);
-        *learner = (pce_learner){.inputs = learner->inputs,
-                                 .max_order = learner->max_order,
-                                 .noise_share = learner->noise_share};
-    }
-    pce_arena_free(&distinct.arena);
     return status;
 }
 
@@ -234,7 +159,67 @@ static double error_estimate(const pce_learner *learner) {
     const double variance =
         belief->exact ? belief->doubt
                       : calibration * (belief->doubt + learner->noise_share * belief->noise);
-    return fmax(learner->scale * sqrt(variance), learner->scatter);
+    return fmax(learner->scale * sqrt(variance + pce_hidden_variance(belief)), learner->scatter);
+}
+
+/* The likelihood has many maxima, and a belief can be caught at a poor one. So a new belief learns
+ * the same runs from the other end, and takes over if its error is clearly smaller. */
+static pce_status start_afresh(pce_learner *learner, pce_distinct_runs *runs, pce_error *error) {
+    pce_learner other = {.inputs = learner->inputs,
+                         .max_order = learner->max_order,
+                         .noise_share = learner->noise_share,
+                         .centre = learner->centre,
+                         .scale = learner->scale,
+                         .scatter = learner->scatter};
+    pce_reverse_runs(runs, pce_inputs_count(learner->inputs));
+    pce_status status = pce_belief_create(other.inputs, other.max_order,
+                                          learner->belief->least_noise, &other.belief, error);
+    if (status == PCE_OK) {
+        status = run_stages(&other, runs, true, error);
+    }
+    if (status == PCE_OK && error_estimate(&other) < 0.6 * error_estimate(learner)) {
+        pce_learner_clear(learner);
+        *learner = other;
+    } else {
+        pce_learner_clear(&other);
+    }
+    return status;
+}
+
+static pce_status learn(pce_learner *learner, pce_distinct_runs *runs, bool final,
+                        pce_error *error) {
+    if (learner->polished && learner->learned == runs->count) {
+        return PCE_OK;
+    }
+    for (size_t m = 0; m < runs->count; m++) {
+        runs->values[m] = (runs->values[m] - learner->centre) / learner->scale;
+    }
+    const pce_status status = run_stages(learner, runs, final, error);
+    const bool doubtful = runs->count <= DOUBTFUL_RUNS || learner->relapsed;
+    return status == PCE_OK && final && doubtful && !learner->belief->exact
+               ? start_afresh(learner, runs, error)
+               : status;
+}
+
+pce_status pce_learner_update(pce_learner *learner, const pce_runs *runs, bool final,
+                              pce_error *error) {
+    pce_distinct_runs distinct = {0};
+    pce_status status = pce_find_distinct(runs, &distinct, error);
+    learner->scatter = distinct.scatter;
+    if (status == PCE_OK && !learner->belief && distinct.count > 0) {
+        status = begin(learner, &distinct, error);
+    }
+    if (status == PCE_OK && learner->belief) {
+        status = learn(learner, &distinct, final, error);
+    }
+    if (status != PCE_OK) {
+        pce_learner_clear(learner);
+        *learner = (pce_learner){.inputs = learner->inputs,
+                                 .max_order = learner->max_order,
+                                 .noise_share = learner->noise_share};
+    }
+    pce_arena_free(&distinct.arena);
+    return status;
 }
 
 static pce_status constant_expansion(const pce_learner *learner, pce_expansion **expansion,

@@ -12,6 +12,7 @@ typedef struct {
     pce_belief *belief;           /* NULL while all values are equal */
     size_t learned;               /* distinct points */
     bool polished;                /* whether the last stage was a final one */
+    bool relapsed;                /* whether a stage has left it much less sure than before */
     double centre, scale;         /* the belief sees (value − centre) / scale */
     double scatter;               /* the standard deviation among runs at the same point */
     double surprise, predictions; /* sums over the stages, of which the later count for more */

@@ -18,7 +18,8 @@ typedef struct {
     double *mean; /* [columns] */
     /* [columns]: the share γ of a prior variance that the runs remove, and 1 − γ. */
     double *resolved, *unresolved;
-    double noise_ratio; /* what to multiply the noise by, to raise the marginal likelihood */
+    double *unexplained; /* [rows]: K⁻¹ rhs for the runs' covariance K; with few runs only */
+    double noise_ratio;  /* what to multiply the noise by, to raise the marginal likelihood */
     size_t draw_count;
     double *draws; /* [draw_count][columns]: draws from the posterior, less its mean */
 } pce_posterior;

@@ -14,9 +14,20 @@ enum { GAUSSIAN_UPDATES = 4 };
 static const double gaussian[PCE_MIXTURE_SIZE] = {[7] = 1};
 
 pce_prior pce_prior_create(pce_arena *arena, size_t dimension) {
-    pce_prior prior = {.decay = pce_decay_create(arena, dimension)};
+    pce_prior prior = {.decay = pce_decay_create(arena, dimension),
+                       .levels = PCE_NEW(arena, size_t, dimension)};
     memcpy(prior.mixture, gaussian, sizeof gaussian);
     return prior;
+}
+
+bool pce_prior_can_see(const pce_prior *prior, const pce_term *term) {
+    for (size_t k = 0; k < term->count; k++) {
+        const size_t levels = prior->levels[term->factors[k].input];
+        if (levels > 0 && term->factors[k].degree >= levels) {
+            return false;
+        }
+    }
+    return true;
 }
 
 /* The values are scaled to about 1, so nothing below this range matters, and none is above it. */

@@ -7,7 +7,7 @@
 
 #include "pce/adaptive/decay.h"
 
-enum { PCE_MIXTURE_SIZE = 12 };
+enum { PCE_MIXTURE_SIZE = 12, PCE_MAX_SUSPECTS = 8 };
 
 typedef struct {
     double centre, offset; /* the site is N(centre, exp(θ · features + offset)) */
@@ -26,7 +26,10 @@ typedef struct {
     pce_decay decay;
     double mixture[PCE_MIXTURE_SIZE]; /* the law of u */
     size_t updates;
+    size_t *levels; /* [inputs]: pce_runs_levels */
     pce_candidates candidates;
+    pce_term suspects[PCE_MAX_SUSPECTS]; /* terms that the next candidates must include */
+    size_t suspect_count;
 } pce_prior;
 
 /* What the runs and the other sites say of a coefficient: that it is N(mean, variance). */
@@ -41,6 +44,9 @@ pce_prior pce_prior_create(pce_arena *arena, size_t dimension);
  * a total degree of at most `max_order`. */
 pce_status pce_prior_select(pce_prior *prior, const pce_inputs *inputs, size_t count,
                             unsigned max_order, pce_error *error);
+
+/* False if the runs lie on a grid that is too coarse to tell the term from lower ones. */
+bool pce_prior_can_see(const pce_prior *prior, const pce_term *term);
 
 /* exp(θ · features) of the n-th candidate. */
 double pce_prior_typical(const pce_prior *prior, size_t n);

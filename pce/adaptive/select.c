@@ -19,7 +19,7 @@ typedef struct {
 } entry;
 
 typedef struct {
-    const pce_decay *decay;
+    const pce_prior *prior;
     pce_term_set seen;
     entry *heap;
     size_t heap_size;
@@ -48,7 +48,7 @@ static void set_limits(search *state, const pce_candidates *old, const pce_input
         }
     }
     state->max_order = beyond(state->max_order, max_order);
-    for (size_t i = 0; i < state->decay->dimension; i++) {
+    for (size_t i = 0; i < state->prior->decay.dimension; i++) {
         const bool bounded = pce_inputs_at(inputs, i)->family == PCE_JACOBI;
         state->max_degrees[i] =
             beyond(state->max_degrees[i], bounded ? MAX_BOUNDED_DEGREE : MAX_UNBOUNDED_DEGREE);
@@ -61,19 +61,25 @@ static bool within_limits(const search *state, const pce_term *term) {
             return false;
         }
     }
-    return term->order <= state->max_order;
+    return term->order <= state->max_order && pce_prior_can_see(state->prior, term);
 }
 
-static void offer(search *state, const pce_term *term, double bonus) {
-    if (!within_limits(state, term) || !pce_term_add(&state->seen, term)) {
+static void enqueue(search *state, const pce_term *term, double bonus) {
+    if (!pce_term_add(&state->seen, term)) {
         return;
     }
-    const entry added = {score_of(state->decay, term) + bonus, state->seen.count - 1};
+    const entry added = {score_of(&state->prior->decay, term) + bonus, state->seen.count - 1};
     size_t hole = state->heap_size++;
     for (; hole > 0 && state->heap[(hole - 1) / 2].score < added.score; hole = (hole - 1) / 2) {
         state->heap[hole] = state->heap[(hole - 1) / 2];
     }
     state->heap[hole] = added;
+}
+
+static void offer(search *state, const pce_term *term, double bonus) {
+    if (within_limits(state, term)) {
+        enqueue(state, term, bonus);
+    }
 }
 
 static const pce_term *take_best(search *state) {
@@ -111,16 +117,17 @@ static size_t reach_of(size_t rank, size_t dimension) {
 static void seed(search *state, const pce_candidates *old, double *importance) {
     const pce_term constant = {0};
     offer(state, &constant, INFINITY);
-    for (size_t i = 0; i < state->decay->dimension; i++) {
+    for (size_t i = 0; i < state->prior->decay.dimension; i++) {
         const pce_term linear = pce_term_with(&constant, i, 1);
         const pce_term quadratic = pce_term_with(&constant, i, 2);
-        importance[i] = fmax(score_of(state->decay, &linear), score_of(state->decay, &quadratic));
+        importance[i] = fmax(score_of(&state->prior->decay, &linear),
+                             score_of(&state->prior->decay, &quadratic));
         offer(state, &linear, 1e3);
     }
     for (size_t n = 0; n < old->terms.count; n++) {
         const pce_site *site = &old->sites[n];
         const double shown =
-            2 * log(fabs(site->estimate)) - score_of(state->decay, &old->terms.at[n]);
+            2 * log(fabs(site->estimate)) - score_of(&state->prior->decay, &old->terms.at[n]);
         offer(state, &old->terms.at[n], fmax(fmax(site->offset, shown), 0));
     }
 }
@@ -129,12 +136,12 @@ pce_status pce_prior_select(pce_prior *prior, const pce_inputs *inputs, size_t c
                             unsigned max_order, pce_error *error) {
     const size_t dimension = prior->decay.dimension;
     pce_candidates *old = &prior->candidates;
-    size_t capacity = 1 + dimension + old->terms.count;
+    size_t capacity = 1 + dimension + prior->suspect_count + old->terms.count;
     for (size_t n = 0; n < count; n++) {
         capacity += 2 * reach_of(n, dimension);
     }
     pce_arena arena = {0};
-    search state = {.decay = &prior->decay,
+    search state = {.prior = prior,
                     .seen = pce_term_set_create(&arena, capacity),
                     .heap = PCE_NEW(&arena, entry, capacity),
                     .max_degrees = PCE_NEW(&arena, unsigned, dimension)};
@@ -149,6 +156,10 @@ pce_status pce_prior_select(pce_prior *prior, const pce_inputs *inputs, size_t c
     }
     set_limits(&state, old, inputs, max_order);
     seed(&state, old, importance);
+    for (size_t k = 0; k < prior->suspect_count; k++) {
+        enqueue(&state, &prior->suspects[k], 500); /* ahead of all but the linear terms */
+    }
+    prior->suspect_count = 0;
     pce_rank(dimension, importance, ranking);
     for (size_t n = 0; n < count && state.heap_size > 0; n++) {
         const pce_term *term = take_best(&state);

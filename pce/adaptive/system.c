@@ -78,7 +78,7 @@ static pce_status store_gram(pce_system *system, pce_error *error) {
     const size_t head = system->head = pce_min_size(system->terms, (size_t)affordable);
     system->gram = PCE_NEW(&system->arena, double, (head * head));
     system->norms = PCE_NEW(&system->arena, double, system->terms);
-    double *scratch = PCE_NEW(&system->arena, double, BLOCK_ROWS *head + system->terms);
+    double *scratch = PCE_NEW(&system->arena, double, (BLOCK_ROWS * head + system->terms));
     if (system->arena.failed) {
         return pce_out_of_memory(error);
     }

@@ -82,7 +82,7 @@ static pce_status choose_degree(const pce_runs *runs, pce_fit_settings *settings
             pce_predict_held_out(fit_at_degree, runs, &trial, FOLDS, tested, predictions, error);
         const double held_out_error = pce_weighted_rms_error(runs, predictions);
         /* An oscillating model gains nothing from the lowest degrees. */
-        misses += trial.degree > 2;
+        misses += trial.degree > 2 && term_count(runs, trial.degree) > 20;
         if (held_out_error < 0.98 * least) {
             least = held_out_error;
             settings->degree = trial.degree;

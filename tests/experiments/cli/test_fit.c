@@ -84,6 +84,10 @@ static void the_report_says_what_cannot_be_trusted(void) {
     CHECK_CONTAINS(noise.out, "leaves out 52% of its");
     CHECK(!strstr(run_shell("pcebench fit" CLEAN INPUTS).out, "Warning"));
 
+    run_shell("awk 'BEGIN {for (a = 0; a < 3; a++) for (b = 0; b <= 8; b++) print a, b / 4, a * b}'"
+              " > grid.txt");
+    CHECK_CONTAINS(run_shell("pcebench fit grid.txt" INPUTS).out, "only 3 values of a");
+
     scratch_write("three.txt", "-1 2\n0 1\n1 4\n");
     const program_result three = run_shell("pcebench fit three.txt --inputs uniform --degree 2 "
                                            "--out s.json");

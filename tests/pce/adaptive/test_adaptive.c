@@ -296,6 +296,67 @@ static void a_light_run_counts_for_little(void) {
     check_error(&of, fit(&(pce_runs){of.inputs, RUNS, points, values, weights}, 4), 1e-3);
 }
 
+static double scattered_terms(size_t dimension, const double *x) {
+    return 1 + x[2] - x[7] * x[dimension - 1] + 0.6 * x[4] * x[11] * x[19] +
+           0.4 * x[9] * x[9] * x[22];
+}
+
+static void a_sparse_polynomial_in_many_inputs_is_found(void) {
+    subject given = subject_of("uniform*32", scattered_terms);
+    check_error(&given, fit_random(&given, 130, PCE_ANY_DEGREE), 1e-12);
+    subject asked = subject_of("normal*32", scattered_terms);
+    check_error(&asked, adapt(&asked, 160, PCE_ANY_DEGREE, 0), 1e-12);
+    subject noisy = subject_of("uniform*32", scattered_terms);
+    noisy.noise = 0.01;
+    check_error(&noisy, fit_random(&noisy, 150, PCE_ANY_DEGREE), noisy.noise);
+}
+
+static double cantilever(size_t dimension G_GNUC_UNUSED, const double *x) {
+    return x[2] / (x[0] * pow(x[1], 3));
+}
+
+/* The first batch is too small to show that the output is a product. */
+static void a_poor_first_belief_is_replaced(void) {
+    for (uint64_t seed = 1; seed <= 4; seed++) {
+        subject of = subject_of("normal(1,0.05) uniform(1,2) lognormal(0,0.2)", cantilever);
+        pce_rng_free(of.rng);
+        of.rng = pce_rng_create(seed, 0, 0);
+        check_error(&of, adapt(&of, 60, PCE_ANY_DEGREE, 0), 2e-5);
+    }
+}
+
+static pce_expansion *fit_grid(subject *of, size_t levels) {
+    const size_t count = (size_t)pow((double)levels, (double)of->dimension);
+    g_autofree double *points = g_new(double, (count * of->dimension));
+    for (size_t m = 0; m < count; m++) {
+        for (size_t i = 0, digits = m; i < of->dimension; i++, digits /= levels) {
+            points[m * of->dimension + i] =
+                2 * (double)(digits % levels) / (double)(levels - 1) - 1;
+        }
+    }
+    g_autofree double *values = run(of, count, points, 0);
+    return fit(&(pce_runs){of->inputs, count, points, values, NULL}, PCE_ANY_DEGREE);
+}
+
+static double ignores_the_last(size_t dimension, const double *x) {
+    return growth(dimension - 1, x);
+}
+
+static void a_grid_is_interpolated_and_its_estimate_allows_for_the_gaps(void) {
+    subject exact = subject_of("uniform*4", bilinear);
+    pce_expansion *polynomial = fit_grid(&exact, 3);
+    CHECK(pce_expansion_cv_error(polynomial) < 1e-13);
+    check_error(&exact, polynomial, 1e-13);
+    for (size_t levels = 3; levels <= 5; levels++) {
+        subject smooth = subject_of("uniform*4", ignores_the_last);
+        pce_expansion *expansion = fit_grid(&smooth, levels);
+        const double ratio = pce_expansion_cv_error(expansion) / test_error(&smooth, expansion);
+        CHECK_THAT(ratio > 0.2 && ratio < 5, "%g on %zu levels", ratio, levels);
+        /* Interpolation leaves f⁽ᵏ⁾/k! times a product that is under 1/2, in each of 3 inputs. */
+        check_error(&smooth, expansion, 1.5 * pow(3, -(double)levels) / tgamma((double)levels + 1));
+    }
+}
+
 static void bad_runs_and_settings_are_named(void) {
     pce_inputs *inputs = test_inputs("a=uniform");
     pce_adaptive *method = NULL;
@@ -323,4 +384,7 @@ TEST_CASES(TEST(the_budget_is_spent_and_never_exceeded), TEST(failed_runs_count_
            TEST(three_runs_give_a_fit_but_no_estimate), TEST(ishigami_has_its_sobol_indices),
            TEST(many_runs_keep_gaining_and_report_their_noise),
            TEST(order_repeats_units_and_threads_change_nothing),
-           TEST(a_light_run_counts_for_little), TEST(bad_runs_and_settings_are_named));
+           TEST(a_light_run_counts_for_little), TEST(a_sparse_polynomial_in_many_inputs_is_found),
+           TEST(a_poor_first_belief_is_replaced),
+           TEST(a_grid_is_interpolated_and_its_estimate_allows_for_the_gaps),
+           TEST(bad_runs_and_settings_are_named));

@@ -29,6 +29,7 @@ static void solve_example(example *made, unsigned degree, size_t rows, double de
     made->posterior = (pce_posterior){.mean = PCE_NEW(arena, double, columns),
                                       .resolved = PCE_NEW(arena, double, columns),
                                       .unresolved = PCE_NEW(arena, double, columns),
+                                      .unexplained = PCE_NEW(arena, double, rows),
                                       .draw_count = DRAWS,
                                       .draws = PCE_NEW(arena, double, (columns * DRAWS))};
     REQUIRE(!arena->failed);
@@ -89,6 +90,9 @@ static void the_mean_of_few_runs_is_stationary(void) {
         const double variance = made.problem.variances[n];
         CHECK_NEAR(mean[n], variance * pull[n] / made.problem.noise, 1e-6 * sqrt(variance));
         used += made.posterior.resolved[n];
+    }
+    for (size_t m = 0; m < COUNT(misfit); m++) {
+        CHECK_NEAR(made.posterior.unexplained[m] * made.problem.noise, misfit[m], 1e-10);
     }
     const double ratio = pce_dot(40, misfit, misfit) / (made.problem.noise * (40 - used));
     CHECK_RELATIVE(made.posterior.noise_ratio, ratio < 1 ? pow(ratio, 1.3) : ratio, 1e-6);

@@ -35,7 +35,7 @@ static void a_tight_frame_has_its_known_values(void) {
 static void the_lower_bound_finds_a_planted_set(void) {
     enum { COLUMNS = 600, ROWS = COLUMNS + 1 };
     static const size_t planted[] = {3, 77, 300, 513, 599};
-    g_autofree double *values = g_new0(double, (size_t)ROWS *COLUMNS);
+    g_autofree double *values = g_new0(double, ((size_t)ROWS * COLUMNS));
     for (size_t n = 0; n < COLUMNS; n++) {
         values[n * ROWS + n] = sqrt(ROWS);
     }

@@ -176,7 +176,7 @@ static void induced_draws_are_orthonormal_on_any_terms(void) {
     REQUIRE(pce_basis_from_indices(inputs, TERMS, indices[0], &basis, NULL) == PCE_OK);
     pce_inputs_free(inputs);
     g_auto(design) drawn = draw_on("induced", NULL, basis, SAMPLES);
-    g_autofree double *values = g_new(double, (size_t)TERMS *SAMPLES);
+    g_autofree double *values = g_new(double, ((size_t)TERMS * SAMPLES));
     for (size_t j = 0; j < TERMS; j++) {
         double unit[TERMS] = {0};
         unit[j] = 1;

@@ -86,6 +86,16 @@ static void every_solver_finds_its_degree_and_ignores_repeats(void) {
     }
 }
 
+static double ripples(const double *x) {
+    return x[0] * sin(12 * x[0]);
+}
+
+static void the_degree_is_raised_past_those_that_gain_nothing(void) {
+    const pce_fit_settings settings = settings_for(pce_solver_find("lars"), PCE_ANY_DEGREE);
+    g_autoptr(pce_expansion) expansion = fit_model("uniform", ripples, 100, 1, 1, &settings);
+    CHECK_NEAR(pce_expansion_mean(expansion), sin(12) / 144 - cos(12) / 12, 1e-4);
+}
+
 /* Nothing predicts pure noise, however many terms there are to choose from. */
 static void selection_does_not_flatter_the_estimate(void) {
     const pce_fit_settings settings = settings_for(pce_solver_find("omp"), PCE_ANY_DEGREE);
@@ -138,6 +148,7 @@ static void a_given_epsilon_estimates_the_error_only_on_request(void) {
 TEST_CASES(TEST(defaults_find_the_sobol_indices_of_ishigami),
            TEST(a_hundred_inputs_share_the_variance),
            TEST(every_solver_finds_its_degree_and_ignores_repeats),
+           TEST(the_degree_is_raised_past_those_that_gain_nothing),
            TEST(selection_does_not_flatter_the_estimate), TEST(held_out_runs_keep_their_weights),
            TEST(a_constant_output_has_no_sobol_indices),
            TEST(a_given_epsilon_estimates_the_error_only_on_request));

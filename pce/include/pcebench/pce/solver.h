@@ -53,6 +53,10 @@ typedef struct {
     const double *row_weights; /* [count], or NULL for 1 */
 } pce_runs;
 
+/* The number of values that an input takes if the runs lie on a grid in it, and otherwise 0. A grid
+ * has at most 32 values, and at least twice as many runs. */
+size_t pce_runs_levels(const pce_runs *runs, size_t input);
+
 /* A solver sets one of its two functions. */
 typedef struct {
     const char *name;
