@@ -74,7 +74,8 @@ static pce_status claim_folder(const adapt_settings *settings, const pce_inputs 
     g_autofree char *path = g_build_filename(settings->out, "adapt.ini", NULL);
     g_autofree char *inputs_text = pce_inputs_format(inputs);
     identity current = {FOLDER_FORMAT_VERSION, inputs_text, settings->campaign.simulator.command};
-    static const char *const names[] = {"runs.csv", "surrogate.json", "failures.csv"};
+    static const char *const names[] = {"runs.csv", "surrogate.json", "failures.csv",
+                                        "pending.csv"};
     bool holds[G_N_ELEMENTS(names)];
     for (size_t k = 0; k < G_N_ELEMENTS(names); k++) {
         g_autofree char *file = g_build_filename(settings->out, names[k], NULL);
@@ -90,9 +91,11 @@ static pce_status claim_folder(const adapt_settings *settings, const pce_inputs 
             return status;
         }
     } else {
-        /* Failures alone, as after a mistyped command, are worth nothing. */
-        g_autofree char *failures = g_build_filename(settings->out, names[2], NULL);
-        remove(failures);
+        /* Points without a value, as after a mistyped command, are worth nothing. */
+        for (size_t k = 2; k < G_N_ELEMENTS(names); k++) {
+            g_autofree char *file = g_build_filename(settings->out, names[k], NULL);
+            remove(file);
+        }
     }
     g_autoptr(option_set) keys = options_bind(identity_keys, &current);
     g_autofree char *text = options_format_ini(keys);

@@ -83,32 +83,106 @@ static void on_remark(void *context G_GNUC_UNUSED, const char *text) {
     note("%s", text);
 }
 
+static size_t next_order(const run_log *log) {
+    const size_t count = log->runs->len;
+    return MAX(count > 0 ? run_log_at(log, count - 1)->order + 1 : 0, log->first_interrupted);
+}
+
 static pce_status run_points(campaign *work, size_t count, const double *points, pce_error *error) {
-    const GArray *runs = work->log->runs;
     const simulator_listener listener = {on_answer, on_failure, on_withdrawal, on_remark, work};
     work->batch = points;
-    work->batch_order = runs->len > 0 ? run_log_at(work->log, runs->len - 1)->order + 1 : 0;
+    work->batch_order = next_order(work->log);
     const pce_status status = simulator_run(&work->model, count, points, &listener, error);
     return status == PCE_OK ? run_log_rewrite(work->log, error) : status;
 }
 
+/* The points stay listed until their rows are known to be in step with them. */
+static pce_status run_pending(campaign *work, size_t count, const double *points,
+                              pce_error *error) {
+    pce_status status = run_log_set_pending(work->log, count, points, error);
+    if (status == PCE_OK) {
+        status = run_points(work, count, points, error);
+    }
+    return status == PCE_OK ? run_log_set_pending(work->log, 0, NULL, error) : status;
+}
+
+/* How many of these points the budget still allows. */
+static size_t affordable(const campaign *work, const GArray *points) {
+    const size_t budget = work->settings->method.budget;
+    return MIN(points->len / work->model.input_count, budget - MIN(budget, work->log->runs->len));
+}
+
+/* The first interrupted run whose outputs appear again in a later one, or NULL. */
+static const logged_run *find_echo(const run_log *log) {
+    g_autoptr(GHashTable) later =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    const size_t size = log->names->len * sizeof(double);
+    const logged_run *echoed = NULL;
+    for (size_t m = log->runs->len;
+         m-- > 0 && run_log_at(log, m)->order >= log->first_interrupted;) {
+        const logged_run *run = run_log_at(log, m);
+        if (run->outputs && !g_hash_table_add(later, g_bytes_new_static(run->outputs, size))) {
+            echoed = run;
+        }
+    }
+    return echoed;
+}
+
+static pce_status repeat_interrupted(campaign *work, size_t end, pce_error *error) {
+    run_log *log = work->log;
+    g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(double));
+    for (size_t m = 0; m < log->runs->len && run_log_at(log, m)->order < end; m++) {
+        if (run_log_at(log, m)->order >= log->first_interrupted) {
+            g_array_append_vals(points, run_log_at(log, m)->point, (guint)work->model.input_count);
+        }
+    }
+    note(SIMULATOR_OUT_OF_STEP);
+    run_log_remove(log, log->first_interrupted, end);
+    const pce_status status = run_log_rewrite(log, error);
+    return status == PCE_OK
+               ? run_points(work, affordable(work, points), (const double *)points->data, error)
+               : status;
+}
+
+/* An interrupted batch was never counted, so a point that the command skipped would leave later
+ * rows paired with the wrong points. The last such row then belongs to a point that seems
+ * unanswered, and comes again when those are run, one at a time. */
+static pce_status finish_interrupted(campaign *work, pce_error *error) {
+    const run_log *log = work->log;
+    const size_t end = next_order(log);
+    work->model.loses_rows = end > log->first_interrupted;
+    pce_status status = run_points(work, affordable(work, log->unanswered),
+                                   (const double *)log->unanswered->data, error);
+    const logged_run *echoed = status == PCE_OK ? find_echo(log) : NULL;
+    bool in_step = true;
+    if (echoed && echoed->order < end) {
+        g_autoptr(GArray) row = g_array_new(FALSE, FALSE, sizeof(double));
+        g_array_append_vals(row, echoed->outputs, log->names->len);
+        status = simulator_confirm(&work->model, echoed->point, row, &in_step, error);
+    }
+    work->model.loses_rows = !in_step;
+    return status == PCE_OK && !in_step ? repeat_interrupted(work, end, error) : status;
+}
+
 /* Points of an earlier call that crashed or hung get another chance: the cause may be mended. */
-static pce_status retry_unfinished(campaign *work, pce_error *error) {
-    const size_t input_count = work->model.input_count;
+static pce_status resume(campaign *work, pce_error *error) {
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(double));
     for (guint m = work->log->runs->len; m-- > 0;) {
         const logged_run *run = run_log_at(work->log, m);
         if (!run->outputs &&
             (work->model.successes == 0 || !g_str_equal(run->reason, SIMULATOR_NO_VALUE))) {
-            g_array_prepend_vals(points, run->point, (guint)input_count);
+            g_array_prepend_vals(points, run->point, (guint)work->model.input_count);
             g_array_remove_index(work->log->runs, m);
         }
     }
-    const size_t budget = work->settings->method.budget, held = work->log->runs->len;
-    const size_t count = MIN(points->len / input_count, budget - MIN(budget, held));
-    progress_update(&work->meter, held, budget);
-    const pce_status status = run_log_rewrite(work->log, error);
-    return status == PCE_OK ? run_points(work, count, (const double *)points->data, error) : status;
+    progress_update(&work->meter, work->log->runs->len, work->settings->method.budget);
+    pce_status status = run_log_rewrite(work->log, error);
+    if (status == PCE_OK) {
+        status = finish_interrupted(work, error);
+    }
+    return status == PCE_OK
+               ? run_pending(work, affordable(work, points), (const double *)points->data, error)
+               : status;
 }
 
 /* Brings the learners up to date. The first exists before the number of outputs is known. */
@@ -160,7 +234,7 @@ static pce_status run_next_batch(campaign *work, size_t *count, pce_error *error
     pce_status status = rng ? pce_adaptive_ask(neediest_learner(work), rng, count, &points, error)
                             : pce_fail(error, PCE_NO_MEMORY, "out of memory");
     if (status == PCE_OK) {
-        status = run_points(work, *count, points, error);
+        status = run_pending(work, *count, points, error);
     }
     return status == PCE_OK ? tell_learners(work, error) : status;
 }
@@ -191,7 +265,7 @@ pce_status campaign_run(const campaign_settings *settings, run_log *log, pce_sur
                                .successes = log->runs->len - run_log_failure_count(log)},
                      .learners = learners,
                      .meter = {.label = "runs"}};
-    pce_status status = retry_unfinished(&work, error);
+    pce_status status = resume(&work, error);
     if (status == PCE_OK) {
         status = tell_learners(&work, error);
     }

@@ -62,11 +62,46 @@ static pce_status read_failures(run_log *log, pce_error *error) {
     return status;
 }
 
+static int compare_orders(const void *first, const void *second) {
+    const logged_run *one = first, *other = second;
+    return (one->order > other->order) - (one->order < other->order);
+}
+
+/* Moves the runs at pending points to the end of the log, and keeps the other points. */
+static pce_status read_pending(run_log *log, pce_error *error) {
+    const size_t input_count = pce_inputs_count(log->inputs), size = input_count * sizeof(double);
+    g_autoptr(GHashTable) runs_by_point =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    for (guint m = 0; m < log->runs->len; m++) {
+        logged_run *run = &g_array_index(log->runs, logged_run, m);
+        g_hash_table_insert(runs_by_point, g_bytes_new_static(run->point, size), run);
+    }
+    g_auto(point_table) points = {0};
+    double point[PCE_MAX_INPUTS];
+    pce_status status = point_table_open(log->pending_path, log->inputs, &points, error);
+    for (bool found = true; status == PCE_OK && found;) {
+        status = point_table_next(&points, point, &found, error);
+        if (status == PCE_OK && found) {
+            g_autoptr(GBytes) key = g_bytes_new_static(point, size);
+            logged_run *run = g_hash_table_lookup(runs_by_point, key);
+            if (run) {
+                run->order = log->first_interrupted + points.rows;
+            } else {
+                g_array_append_vals(log->unanswered, point, (guint)input_count);
+            }
+        }
+    }
+    g_array_sort(log->runs, compare_orders);
+    return status;
+}
+
 pce_status run_log_open(const char *folder, const pce_inputs *inputs, run_log *log,
                         pce_error *error) {
     *log = (run_log){.inputs = inputs,
                      .runs_path = g_build_filename(folder, "runs.csv", NULL),
                      .failures_path = g_build_filename(folder, "failures.csv", NULL),
+                     .pending_path = g_build_filename(folder, "pending.csv", NULL),
+                     .unanswered = g_array_new(FALSE, FALSE, sizeof(double)),
                      .names = g_ptr_array_new_with_free_func(g_free),
                      .runs = g_array_new(FALSE, FALSE, sizeof(logged_run))};
     g_array_set_clear_func(log->runs, (GDestroyNotify)clear_run);
@@ -80,12 +115,18 @@ pce_status run_log_open(const char *folder, const pce_inputs *inputs, run_log *l
     if (status == PCE_OK && file_has_content(log->failures_path)) {
         status = read_failures(log, error);
     }
+    log->first_interrupted = log->runs->len;
+    if (status == PCE_OK && file_has_content(log->pending_path)) {
+        status = read_pending(log, error);
+    }
     return status;
 }
 
 void run_log_clear(run_log *log) {
     g_free(log->runs_path);
     g_free(log->failures_path);
+    g_free(log->pending_path);
+    g_clear_pointer(&log->unanswered, g_array_unref);
     g_clear_pointer(&log->names, g_ptr_array_unref);
     g_clear_pointer(&log->runs, g_array_unref);
 }
@@ -98,11 +139,15 @@ size_t run_log_failure_count(const run_log *log) {
     return count;
 }
 
+static void write_input_names(const run_log *log, csv_writer *csv) {
+    for (size_t i = 0; i < pce_inputs_count(log->inputs); i++) {
+        csv_text(csv, pce_inputs_at(log->inputs, i)->name);
+    }
+}
+
 static void write_header(const run_log *log, bool failures, FILE *stream) {
     csv_writer csv = {.stream = stream};
-    for (size_t i = 0; i < pce_inputs_count(log->inputs); i++) {
-        csv_text(&csv, pce_inputs_at(log->inputs, i)->name);
-    }
+    write_input_names(log, &csv);
     for (size_t k = 0; k < (failures ? 1 : log->names->len); k++) {
         csv_text(&csv, failures ? "failure_reason" : log->names->pdata[k]);
     }
@@ -157,17 +202,34 @@ pce_status run_log_add(run_log *log, size_t order, const double *point, const do
     return fclose(stream) == 0 && written ? PCE_OK : file_fail(error, "write", path);
 }
 
+pce_status run_log_set_pending(const run_log *log, size_t count, const double *points,
+                               pce_error *error) {
+    if (count == 0) {
+        unlink(log->pending_path);
+        return PCE_OK;
+    }
+    g_auto(output_file) file = {0};
+    const pce_status status = output_open(log->pending_path, &file, error);
+    if (status != PCE_OK) {
+        return status;
+    }
+    const size_t input_count = pce_inputs_count(log->inputs);
+    csv_writer csv = {.stream = file.stream};
+    write_input_names(log, &csv);
+    csv_end_row(&csv);
+    for (size_t m = 0; m < count; m++) {
+        csv_numbers(&csv, input_count, points + m * input_count);
+        csv_end_row(&csv);
+    }
+    return output_commit(&file, error);
+}
+
 void run_log_remove(run_log *log, size_t first, size_t end) {
     for (guint m = log->runs->len; m-- > 0;) {
         if (run_log_at(log, m)->order >= first && run_log_at(log, m)->order < end) {
             g_array_remove_index(log->runs, m);
         }
     }
-}
-
-static int compare_orders(const void *first, const void *second) {
-    const logged_run *one = first, *other = second;
-    return (one->order > other->order) - (one->order < other->order);
 }
 
 pce_status run_log_rewrite(run_log *log, pce_error *error) {

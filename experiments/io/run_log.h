@@ -1,4 +1,5 @@
-/* The runs that `adapt` has paid for, in memory and in a folder's runs.csv and failures.csv. */
+/* The runs that `adapt` has paid for, in memory and in a folder's runs.csv and failures.csv.
+ * While points are being run, pending.csv lists them. */
 #ifndef EXPERIMENTS_IO_RUN_LOG_H
 #define EXPERIMENTS_IO_RUN_LOG_H
 
@@ -14,13 +15,17 @@ typedef struct {
 /* Declare it as g_auto(run_log) log = {0}. */
 typedef struct {
     const pce_inputs *inputs;
-    char *runs_path, *failures_path;
+    char *runs_path, *failures_path, *pending_path;
     GPtrArray *names; /* of the outputs; fill it before the first run with outputs is added */
     GArray *runs;     /* logged_run */
     bool was_torn;    /* a file ended in half a row, which is left out */
+    /* What an interruption left of the pending points: the runs from this order on, and the
+     * coordinates of those with no run. */
+    size_t first_interrupted;
+    GArray *unanswered;
 } run_log;
 
-/* Reads what the folder holds. The order of the runs is then their position. */
+/* Reads what the folder holds. */
 pce_status run_log_open(const char *folder, const pce_inputs *inputs, run_log *log,
                         pce_error *error);
 void run_log_clear(run_log *log);
@@ -35,6 +40,10 @@ size_t run_log_failure_count(const run_log *log);
  */
 pce_status run_log_add(run_log *log, size_t order, const double *point, const double *outputs,
                        const char *reason, pce_error *error);
+
+/* Lists the points about to be run. With none, removes the list. */
+pce_status run_log_set_pending(const run_log *log, size_t count, const double *points,
+                               pce_error *error);
 
 /* Forgets, in memory, the runs whose order is from `first` up to `end`. */
 void run_log_remove(run_log *log, size_t first, size_t end);

@@ -160,20 +160,24 @@ static GArray *divide(size_t first, size_t end, size_t size) {
     return batches;
 }
 
-/* Runs the point of a batch's last value again, alone, and compares. */
+pce_status simulator_confirm(simulator *model, const double *point, const GArray *row, bool *same,
+                             pce_error *error) {
+    session check = {.model = model, .points = point};
+    g_autoptr(GArray) again = divide(0, 1, 1);
+    const pce_status status = run_batches(&check, again, error);
+    const GPtrArray *reply = g_array_index(again, batch, 0).rows;
+    *same = model->repeatable = reply->len == 1 && same_row(reply->pdata[0], row);
+    return status;
+}
+
 static pce_status check_last_value(session *run, const batch *work, bool *in_step,
                                    pce_error *error) {
     size_t row = work->rows->len - 1;
     while (row > 0 && !has_value(work->rows->pdata[row])) {
         row--;
     }
-    session check = {.model = run->model, .points = run->points};
-    g_autoptr(GArray) again = divide(work->first + row, work->first + row + 1, 1);
-    const pce_status status = run_batches(&check, again, error);
-    const GPtrArray *reply = g_array_index(again, batch, 0).rows;
-    *in_step = reply->len == 1 && same_row(reply->pdata[0], work->rows->pdata[row]);
-    run->model->repeatable = *in_step;
-    return status;
+    const double *point = run->points + (work->first + row) * run->model->input_count;
+    return simulator_confirm(run->model, point, work->rows->pdata[row], in_step, error);
 }
 
 /* A short reply lacks its last rows, or else rows in the middle, which puts the later ones out of
@@ -207,9 +211,7 @@ static pce_status recover(session *run, const batch *work, pce_error *error) {
         return status;
     }
     if (run->listener->remark) {
-        run->listener->remark(run->listener->context,
-                              "those rows may be out of step with their points, so the command "
-                              "now gets one point at a time");
+        run->listener->remark(run->listener->context, SIMULATOR_OUT_OF_STEP);
     }
     run->model->loses_rows = true;
     g_autoptr(GArray) repeats = divide(work->first, work->first + answered, 1);

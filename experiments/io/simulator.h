@@ -27,6 +27,8 @@ typedef struct {
 
 /* The reason given for a run that finished, but without a value. */
 #define SIMULATOR_NO_VALUE "the output is not a finite number"
+#define SIMULATOR_OUT_OF_STEP                                                                      \
+    "rows may be out of step with their points, so the command now gets one point at a time"
 
 /* Every point gets `answered` or `failed`, as soon as that is known. A failure of one of these
  * functions stops the work. */
@@ -44,6 +46,10 @@ typedef struct {
  * unanswered are retried one at a time. Fails if the first several runs all do. */
 pce_status simulator_run(simulator *model, size_t count, const double *points,
                          const simulator_listener *listener, pce_error *error);
+
+/* Runs `point` again, alone, and tells whether it gives the same row of doubles. */
+pce_status simulator_confirm(simulator *model, const double *point, const GArray *row, bool *same,
+                             pce_error *error);
 
 /* One output for each point. The first failed run ends the call, and its message names the point.
  * Threads may call this at the same time. */

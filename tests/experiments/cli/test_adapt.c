@@ -3,6 +3,7 @@
 
 #define ADAPT                                                                                      \
     "pcebench adapt --inputs 'a=uniform(0,2) b=uniform(0,2)' --out work --command 'sh model' "
+#define RIGHT_RUNS "awk -F, 'NR > 1 && ($3 - 1 - 2*$1 - 3*$1*$2)^2 < 1e-20' work/runs.csv"
 
 /* The simulator prints y = 1 + 2a + 3ab and then `more`, and adds each finished point to `paid`.
  * `fault` is shell code that runs before each point, with $n points paid for. */
@@ -84,7 +85,32 @@ static void a_skipped_point_pairs_no_value_with_another(void) {
                 "[ -e bad ] && [ $a = $(cat bad) ] && continue",
                 "");
     CHECK_EXIT(run_shell(ADAPT "--budget 20"), 0, "out of step");
-    CHECK(count("awk -F, 'NR > 1 && ($3 - 1 - 2*$1 - 3*$1*$2)^2 < 1e-20' work/runs.csv") == 19);
+    CHECK(count(RIGHT_RUNS) == 19);
+}
+
+#define KILL_ADAPT_AT_RUN_3                                                                        \
+    ADAPT "--budget 20 & until [ -e work/runs.csv ] && [ $(wc -l < work/runs.csv) = 4 ]; do kill " \
+          "-0 $! || exit; sleep 0.01; done; kill -s KILL $!; wait; touch resumed"
+
+static void nor_does_it_when_the_batch_is_killed(void) {
+    scratch_reset();
+    write_model("[ $n = 1 ] && [ ! -e bad ] && echo $a > bad;"
+                "[ -e bad ] && [ $a = $(cat bad) ] && continue;"
+                "[ $n = 3 ] && [ ! -e resumed ] && exec sleep 100",
+                "");
+    CHECK_SUCCESS(run_shell(KILL_ADAPT_AT_RUN_3));
+    CHECK(count(RIGHT_RUNS) == 1);
+    CHECK_EXIT(run_shell(ADAPT "--budget 20"), 0, "out of step");
+    CHECK(count(RIGHT_RUNS) == 19 && count("ls work/pending.csv") == 0);
+}
+
+static void equal_outputs_cost_a_killed_batch_one_more_run(void) {
+    scratch_reset();
+    write_model("[ $n = 3 ] && [ ! -e resumed ] && exec sleep 100;"
+                "echo $a $b >> paid; echo 7; continue",
+                "");
+    CHECK_SUCCESS(run_shell(KILL_ADAPT_AT_RUN_3 ";" ADAPT "--budget 20"));
+    CHECK(count("tail -n +2 work/runs.csv") == 20 && count("cat paid") == 21);
 }
 
 static void other_work_is_refused(void) {
@@ -103,4 +129,6 @@ static void other_work_is_refused(void) {
 TEST_CASES(TEST(a_larger_budget_continues), TEST(jobs_do_not_change_the_runs),
            TEST(a_killed_run_loses_nothing_and_leaves_nothing_running),
            TEST(failures_are_reported_and_only_unfinished_ones_retried),
-           TEST(a_skipped_point_pairs_no_value_with_another), TEST(other_work_is_refused));
+           TEST(a_skipped_point_pairs_no_value_with_another),
+           TEST(nor_does_it_when_the_batch_is_killed),
+           TEST(equal_outputs_cost_a_killed_batch_one_more_run), TEST(other_work_is_refused));
