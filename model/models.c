@@ -80,6 +80,15 @@ static double genz_gaussian(size_t dimension, const double *x) {
     return peak(dimension, x, 5, 2);
 }
 
+static double genz_product_peak(size_t dimension, const double *x) {
+    const double steepness = first_steepness(dimension, 9);
+    double product = 1;
+    for (size_t i = 1; i <= dimension; i++) {
+        product /= 1 + pow(steepness * (x[i - 1] - centre(i)) / (double)i, 2);
+    }
+    return product;
+}
+
 static double kink(size_t dimension, const double *x) {
     return peak(dimension, x, 4, 1);
 }
@@ -103,6 +112,8 @@ static const fwd_model models[] = {
      "uniform(0,1)*6", 1, FWD_MAX_DIMENSION, genz_corner_peak},
     {"genz-gaussian", "a smooth peak inside the cube", "uniform(0,1)*6", 1, FWD_MAX_DIMENSION,
      genz_gaussian},
+    {"genz-product-peak", "a peak inside the cube, with poles near it", "uniform(0,1)*4", 1,
+     FWD_MAX_DIMENSION, genz_product_peak},
     {"kink", "a continuous peak whose slope jumps along every axis", "uniform(0,1)*3", 1,
      FWD_MAX_DIMENSION, kink},
 };

@@ -51,6 +51,7 @@ static void the_genz_families_follow_their_definitions(void) {
     CHECK_NEAR(value_of("genz-oscillatory", 2, x), cos(2 * M_PI * w[0] + 6), 1e-14);
     CHECK_NEAR(value_of("genz-corner-peak", 2, x), 27.0 / 125, 1e-14);
     CHECK_NEAR(value_of("genz-gaussian", 2, x), exp(-(100 * u * u + 25 * v * v) / 9), 1e-14);
+    CHECK_NEAR(value_of("genz-product-peak", 2, x), 1 / (1 + 36 * u * u) / (1 + 9 * v * v), 1e-14);
     CHECK_NEAR(value_of("kink", 2, x), exp(-(8 * fabs(u) + 4 * fabs(v)) / 3), 1e-14);
 }
 
