@@ -20,6 +20,7 @@ struct pce_adaptive {
     pce_learner learner;
     pce_arena runs_arena, batch_arena;
     size_t count, capacity; /* runs told */
+    size_t learned;         /* of them, handed to the learner */
     double *points, *values;
 };
 
@@ -89,12 +90,6 @@ void pce_adaptive_free(pce_adaptive *adaptive) {
     }
 }
 
-static pce_status learn(pce_adaptive *adaptive, bool final, pce_error *error) {
-    const pce_runs runs = {adaptive->inputs, adaptive->count, adaptive->points, adaptive->values,
-                           NULL};
-    return pce_learner_update(&adaptive->learner, &runs, final, error);
-}
-
 /* The number of runs after the next batch. Only the first PCE_FEW_RUNS are designed. */
 static size_t batch_end(size_t budget, size_t count) {
     const size_t percentages[] = {30, 45, 60, 74, 86, 95, 100};
@@ -106,6 +101,21 @@ static size_t batch_end(size_t budget, size_t count) {
         }
     }
     return pce_min_size(budget, 2 * count);
+}
+
+/* Runs that were told all at once, as when work resumes, are learned batch by batch all the same.
+ * The early batches, near the inputs' mass, prepare the belief for the far points of later ones. */
+static pce_status learn(pce_adaptive *adaptive, bool final, pce_error *error) {
+    pce_status status = PCE_OK;
+    for (bool last = false; status == PCE_OK && !last;) {
+        const size_t end = batch_end(adaptive->budget, adaptive->learned);
+        last = end >= pce_min_size(adaptive->count, pce_min_size(adaptive->budget, PCE_FEW_RUNS));
+        adaptive->learned = last ? adaptive->count : end;
+        const pce_runs runs = {adaptive->inputs, adaptive->learned, adaptive->points,
+                               adaptive->values, NULL};
+        status = pce_learner_update(&adaptive->learner, &runs, final && last, error);
+    }
+    return status;
 }
 
 /* Points follow the density until there is something to learn from, and again once they are many.

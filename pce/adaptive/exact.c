@@ -12,7 +12,7 @@ enum { PANEL = 32, SPARE_RUNS = 3 };
 
 typedef struct {
     size_t count;
-    double variance;
+    double gain, variance; /* variance = gain × noise */
 } prefix;
 
 /* `triangle` is R of [columns, values]. Its last column holds what each column takes from the
@@ -21,7 +21,7 @@ typedef struct {
 static prefix best_prefix(size_t rows, size_t columns, const double *triangle, double least_noise,
                           double *column) {
     const double *taken = triangle + columns * rows;
-    prefix best = {0, INFINITY};
+    prefix best = {0, 1, INFINITY};
     double gain = 1;
     for (size_t k = 1; k <= columns && gain < 1e16; k++) {
         memset(column, 0, k * sizeof(double));
@@ -32,10 +32,25 @@ static prefix best_prefix(size_t rows, size_t columns, const double *triangle, d
         const double noise = pce_dot(columns + 1 - k, taken + k, taken + k) / (double)(rows - k);
         const double variance = gain * fmax(noise, least_noise);
         if (variance < best.variance / 2) {
-            best = (prefix){k, variance};
+            best = (prefix){k, gain, variance};
         }
     }
     return best;
+}
+
+/* The noise again, with each row scaled to the usual norm √count. Otherwise the spare runs may all
+ * be far ones, whose small weights hide any misfit. `block` is scratch. */
+static double even_noise(const pce_system *system, size_t count, const size_t *order,
+                         const double *solution, double *block) {
+    const int rows = (int)system->rows;
+    pce_matrix_columns(system->matrix, count, order, block);
+    double sum = 0;
+    for (int m = 0; m < rows; m++) {
+        const double misfit =
+            system->values[m] - cblas_ddot((int)count, block + m, rows, solution, 1);
+        sum += pow(misfit / cblas_dnrm2((int)count, block + m, rows), 2);
+    }
+    return sum * (double)count / (double)(system->rows - count);
 }
 
 pce_status pce_fit_exactly(const pce_system *system, const double *priorities, double least_noise,
@@ -60,10 +75,11 @@ pce_status pce_fit_exactly(const pce_system *system, const double *priorities, d
     LAPACKE_dgeqrt_work(LAPACK_COL_MAJOR, (int)rows, (int)columns + 1, (int)panel, block, (int)rows,
                         factors, (int)panel, work);
     const prefix best = best_prefix(rows, columns, block, least_noise, work);
-    if (best.variance < bound) {
+    cblas_dtrsv(CblasColMajor, CblasUpper, CblasNoTrans, CblasNonUnit, (int)best.count, block,
+                (int)rows, solution, 1);
+    if (best.variance < bound &&
+        best.gain * even_noise(system, best.count, order, solution, block) < bound) {
         *variance = best.variance;
-        cblas_dtrsv(CblasColMajor, CblasUpper, CblasNoTrans, CblasNonUnit, (int)best.count, block,
-                    (int)rows, solution, 1);
         memset(coefficients, 0, count * sizeof(double));
         for (size_t k = 0; k < best.count; k++) {
             coefficients[order[k]] = solution[k];

@@ -357,6 +357,31 @@ static void a_grid_is_interpolated_and_its_estimate_allows_for_the_gaps(void) {
     }
 }
 
+static void runs_told_at_once_give_the_fit_of_their_batches(void) {
+    enum { BUDGET = 40 };
+    subject of = subject_of("exponential*2", NULL);
+    pce_adaptive *methods[2] = {0};
+    pce_expansion *fits[2] = {0};
+    for (size_t k = 0; k < 2; k++) {
+        REQUIRE(pce_adaptive_create(of.inputs, &(pce_adaptive_settings){BUDGET, PCE_ANY_DEGREE},
+                                    &methods[k], NULL) == PCE_OK);
+    }
+    for (size_t count = 0; of.calls < BUDGET;) {
+        const double *points = NULL;
+        REQUIRE(pce_adaptive_ask(methods[0], of.rng, &count, &points, NULL) == PCE_OK);
+        g_autofree double *values = run(&of, count, points, 0);
+        REQUIRE(pce_adaptive_tell(methods[0], count, points, values, NULL) == PCE_OK);
+        REQUIRE(pce_adaptive_tell(methods[1], count, points, values, NULL) == PCE_OK);
+    }
+    for (size_t k = 0; k < 2; k++) {
+        REQUIRE(pce_adaptive_result(methods[k], &fits[k], NULL) == PCE_OK);
+        pce_adaptive_free(methods[k]);
+    }
+    CHECK(pce_expansion_variance(fits[0]) == pce_expansion_variance(fits[1]));
+    pce_expansion_free(fits[0]);
+    check_error(&of, fits[1], 1e-3);
+}
+
 static void bad_runs_and_settings_are_named(void) {
     pce_inputs *inputs = test_inputs("a=uniform");
     pce_adaptive *method = NULL;
@@ -387,4 +412,5 @@ TEST_CASES(TEST(the_budget_is_spent_and_never_exceeded), TEST(failed_runs_count_
            TEST(a_light_run_counts_for_little), TEST(a_sparse_polynomial_in_many_inputs_is_found),
            TEST(a_poor_first_belief_is_replaced),
            TEST(a_grid_is_interpolated_and_its_estimate_allows_for_the_gaps),
+           TEST(runs_told_at_once_give_the_fit_of_their_batches),
            TEST(bad_runs_and_settings_are_named));

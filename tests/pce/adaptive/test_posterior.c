@@ -1,4 +1,5 @@
 /* The two posteriors, against the conditions that define them. */
+#include "pce/adaptive/exact.h"
 #include "pce/adaptive/posterior.h"
 #include "pce/core/vectors.h"
 #include "tests/support/bases.h"
@@ -117,6 +118,28 @@ static void many_runs_give_a_posterior_that_is_borne_out(void) {
     clear_example(&made);
 }
 
-TEST_CASES(TEST(the_mean_of_few_runs_is_stationary),
+/* Six runs fix six terms. The other three disagree, but weigh next to nothing. */
+static void light_runs_do_not_pass_a_fit_as_exact(void) {
+    const double points[] = {-0.9, -0.6, -0.2, 0.1, 0.5, 0.8, -0.4, 0.3, 0.95};
+    const double weights[] = {1, 1, 1, 1, 1, 1, 1e-12, 1e-12, 1e-12};
+    const double priorities[] = {7, 6, 5, 4, 3, 2, 1};
+    pce_basis *basis = test_basis("uniform", 6, 1);
+    for (int power = 5; power <= 9; power += 4) {
+        double values[COUNT(points)], coefficients[COUNT(priorities)], variance = 1;
+        for (size_t m = 0; m < COUNT(points); m++) {
+            values[m] = pow(points[m], power);
+        }
+        const pce_runs runs = {pce_basis_inputs(basis), COUNT(points), points, values, weights};
+        pce_system system;
+        REQUIRE(pce_system_create(basis, &runs, &system, NULL) == PCE_OK);
+        REQUIRE(pce_fit_exactly(&system, priorities, 0, 1e-10, coefficients, &variance, NULL) ==
+                PCE_OK);
+        CHECK((variance < 1e-10) == (power == 5));
+        pce_system_clear(&system);
+    }
+    pce_basis_free(basis);
+}
+
+TEST_CASES(TEST(light_runs_do_not_pass_a_fit_as_exact), TEST(the_mean_of_few_runs_is_stationary),
            TEST(variances_may_span_more_than_a_gram_matrix_holds),
            TEST(many_runs_give_a_posterior_that_is_borne_out));
