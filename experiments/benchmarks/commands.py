@@ -9,7 +9,7 @@ import time
 
 import numpy as np
 
-from harness import Array, Bench, Rows, Space, duration, figure, require, rms, table
+from harness import Array, Bench, Design, Rows, Space, duration, figure, require, rms, table
 
 
 def run(bench: Bench, line: str) -> tuple[str, float]:
@@ -24,6 +24,14 @@ def write(bench: Bench, name: str, *columns: Array) -> None:
 
 def numbers(output: str) -> Array:
     return np.loadtxt(output.splitlines()[1:], delimiter=",", ndmin=2)
+
+
+def default_fit(bench: Bench, design: Design, values: Array, test: Array) -> tuple[Array, float]:
+    """The values at `test` of the surrogate from `fit`, and the time of that command."""
+    write(bench, "runs.csv", design.points, values)
+    write(bench, "test.csv", test)
+    seconds = run(bench, f"fit runs.csv --inputs {design.space.inputs} --out fit.json --force")[1]
+    return numbers(run(bench, "predict fit.json test.csv")[0])[:, 0], seconds
 
 
 def require_no_failed_trial(bench: Bench, folder: str) -> None:
@@ -69,17 +77,15 @@ def surrogate_commands(bench: Bench) -> Rows:
     space = Space("uniform", 20, 4)
     test = bench.design(space, 1000, seed=2)
     truth = bench.values(test)
-    write(bench, "test.csv", test.points)
 
-    def test_error(surrogate: str) -> str:
-        error = rms(numbers(run(bench, f"predict {surrogate} test.csv")[0])[:, 0] - truth)
-        require(error < 0.1 * np.std(truth), f"{surrogate} is inaccurate")
+    def test_error(predictions: Array) -> str:
+        error = rms(predictions - truth)
+        require(error < 0.1 * np.std(truth), "the surrogate is inaccurate")
         return f"test error {error:.1e}"
 
     design = bench.design(space, runs)
-    write(bench, "runs.csv", design.points, bench.values(design))
-    seconds = run(bench, "fit runs.csv --inputs uniform*20 --out wide.json")[1]
-    yield ["`fit`", f"{runs} runs of 20 inputs; {test_error('wide.json')}", duration(seconds)]
+    predictions, seconds = default_fit(bench, design, bench.values(design), test.points)
+    yield ["`fit`", f"{runs} runs of 20 inputs; {test_error(predictions)}", duration(seconds)]
 
     budget = 60 if bench.quick else 300
     simulator = shlex.join(
@@ -87,7 +93,7 @@ def surrogate_commands(bench: Bench) -> Rows:
     )
     options = f"--inputs uniform*20 --budget {budget} --command {shlex.quote(simulator)}"
     seconds = run(bench, f"adapt {options} --out adapted")[1]
-    error = test_error("adapted/surrogate.json")
+    error = test_error(numbers(run(bench, "predict adapted/surrogate.json test.csv")[0])[:, 0])
     yield ["`adapt`", f"{budget} runs of 20 inputs; {error}", duration(seconds)]
 
     points = np.random.default_rng(1).uniform(-1, 1, (many_runs + rows, 6))

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 import peers
+from commands import default_fit
 from harness import (
     CROSS_VALIDATE,
     Array,
@@ -133,12 +134,17 @@ def fits_of(bench: Bench, design: Design, solvers: list[str]) -> Rows:
     )
     their_error = np.inf if theirs.answer is None else rms(theirs.answer - truth)
     yield [str(design), "OpenTURNS", str(theirs), f"{their_error:.1e}", ""]
+
+    def row(name: str, predictions: Array, seconds: float) -> list[str]:
+        error = rms(predictions - truth)
+        verdict = peers.speedup(seconds, [theirs]) if error <= 2 * their_error else "less accurate"
+        return ["", name, duration(seconds), f"{error:.1e}", verdict]
+
     for solver in solvers:
         ours = bench.solve(design, values, solver, CROSS_VALIDATE)
-        error = rms(bench.evaluate(design.space, ours.coefficients, test.points)[0] - truth)
-        accurate = error <= 2 * their_error
-        verdict = peers.speedup(ours.seconds, [theirs]) if accurate else "less accurate"
-        yield ["", f"`{solver}`", duration(ours.seconds), f"{error:.1e}", verdict]
+        predictions = bench.evaluate(design.space, ours.coefficients, test.points)[0]
+        yield row(f"`{solver}`", predictions, ours.seconds)
+    yield row("the command `fit`", *default_fit(bench, design, values, test.points))
 
 
 def fit(bench: Bench) -> None:
@@ -156,7 +162,8 @@ def fit(bench: Bench) -> None:
         "A whole cross-validated fit",
         "From Monte Carlo runs of the diffusion model to coefficients. OpenTURNS runs LARS with "
         "corrected leave-one-out, on the fastest of its three decompositions. A speed-up counts "
-        "only at a test error within twice that of OpenTURNS.",
+        "only at a test error within twice that of OpenTURNS. The command `fit` runs `adaptive`, "
+        "is not told the degree, and is timed with its files and its report.",
         ["Problem", "Solver", "Time", "Test error", "Speed-up"],
         (
             row
