@@ -81,7 +81,7 @@ static size_t next_stage(size_t learned, size_t count, bool final) {
 
 /* Small problems can afford to converge further, and large ones must do with fewer terms a run. */
 static pce_effort effort_for(const pce_learner *learner, size_t stage, bool final) {
-    const size_t most = pce_max_size(pce_min_size(3000, 50000000 / stage), 1500);
+    const size_t most = pce_max_size(pce_min_size(3000, 50000000 / (stage + 1)), 1500);
     const size_t terms =
         pce_min_size(pce_max_size(7 * stage, 400), most) + pce_inputs_count(learner->inputs);
     const size_t usual = learner->learned == 0 || final ? 4 : 2;
