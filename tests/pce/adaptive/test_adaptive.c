@@ -315,14 +315,19 @@ static double cantilever(size_t dimension G_GNUC_UNUSED, const double *x) {
     return x[2] / (x[0] * pow(x[1], 3));
 }
 
-/* The first batch is too small to show that the output is a product. */
+/* The first batch is too small to show that the output is a product. One start finds that out for
+ * about one seed in six, and two starts for nine in ten. */
 static void a_poor_first_belief_is_replaced(void) {
-    for (uint64_t seed = 1; seed <= 4; seed++) {
+    size_t found = 0;
+    for (uint64_t seed = 1; seed <= 8; seed++) {
         subject of = subject_of("normal(1,0.05) uniform(1,2) lognormal(0,0.2)", cantilever);
         pce_rng_free(of.rng);
         of.rng = pce_rng_create(seed, 0, 0);
-        check_error(&of, adapt(&of, 60, PCE_ANY_DEGREE, 0), 2e-5);
+        pce_expansion *expansion = adapt(&of, 45, PCE_ANY_DEGREE, 0);
+        found += test_error(&of, expansion) < 2.5e-6;
+        check_error(&of, expansion, 2e-3);
     }
+    CHECK_THAT(found >= 4, "only %zu of 8 seeds found it", found);
 }
 
 static pce_expansion *fit_grid(subject *of, size_t levels) {

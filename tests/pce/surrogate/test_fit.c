@@ -87,13 +87,15 @@ static void every_solver_finds_its_degree_and_ignores_repeats(void) {
 }
 
 static double ripples(const double *x) {
-    return x[0] * sin(12 * x[0]);
+    return cos(14 * acos(x[0]));
 }
 
 static void the_degree_is_raised_past_those_that_gain_nothing(void) {
     const pce_fit_settings settings = settings_for(pce_solver_find("lars"), PCE_ANY_DEGREE);
-    g_autoptr(pce_expansion) expansion = fit_model("uniform", ripples, 100, 1, 1, &settings);
-    CHECK_NEAR(pce_expansion_mean(expansion), sin(12) / 144 - cos(12) / 12, 1e-4);
+    for (uint64_t seed = 1; seed <= 4; seed++) {
+        g_autoptr(pce_expansion) expansion = fit_model("uniform", ripples, 60, 1, seed, &settings);
+        CHECK_NEAR(pce_expansion_mean(expansion), 1.0 / (1 - 14 * 14), 1e-9);
+    }
 }
 
 /* Nothing predicts pure noise, however many terms there are to choose from. */
