@@ -26,12 +26,16 @@ def numbers(output: str) -> Array:
     return np.loadtxt(output.splitlines()[1:], delimiter=",", ndmin=2)
 
 
+def predict(bench: Bench, surrogate: str, points: Array) -> Array:
+    write(bench, "test.csv", points)
+    return numbers(run(bench, f"predict {surrogate} test.csv")[0])[:, 0]
+
+
 def default_fit(bench: Bench, design: Design, values: Array, test: Array) -> tuple[Array, float]:
     """The values at `test` of the surrogate from `fit`, and the time of that command."""
     write(bench, "runs.csv", design.points, values)
-    write(bench, "test.csv", test)
     seconds = run(bench, f"fit runs.csv --inputs {design.space.inputs} --out fit.json --force")[1]
-    return numbers(run(bench, "predict fit.json test.csv")[0])[:, 0], seconds
+    return predict(bench, "fit.json", test), seconds
 
 
 def require_no_failed_trial(bench: Bench, folder: str) -> None:
@@ -93,7 +97,7 @@ def surrogate_commands(bench: Bench) -> Rows:
     )
     options = f"--inputs uniform*20 --budget {budget} --command {shlex.quote(simulator)}"
     seconds = run(bench, f"adapt {options} --out adapted")[1]
-    error = test_error(numbers(run(bench, "predict adapted/surrogate.json test.csv")[0])[:, 0])
+    error = test_error(predict(bench, "adapted/surrogate.json", test.points))
     yield ["`adapt`", f"{budget} runs of 20 inputs; {error}", duration(seconds)]
 
     points = np.random.default_rng(1).uniform(-1, 1, (many_runs + rows, 6))

@@ -89,6 +89,9 @@ static size_t next_order(const run_log *log) {
 }
 
 static pce_status run_points(campaign *work, size_t count, const double *points, pce_error *error) {
+    if (count == 0) {
+        return PCE_OK;
+    }
     const simulator_listener listener = {on_answer, on_failure, on_withdrawal, on_remark, work};
     work->batch = points;
     work->batch_order = next_order(work->log);

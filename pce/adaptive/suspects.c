@@ -4,7 +4,6 @@
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
-#include <string.h>
 
 enum { MOST_TERMS = 50000, HIGHEST_DEGREE = 16 };
 
