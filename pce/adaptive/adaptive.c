@@ -5,10 +5,10 @@
 #include "pce/adaptive/blend/tuning.h"
 #include "pce/core/monitor.h"
 #include "pce/core/order.h"
+#include "pce/expansion/scale.h"
 #include "pce/runs/folds.h"
 #include "pce/runs/runs.h"
 #include "pce/solvers/solvers.h"
-#include "pce/surrogate/scale.h"
 
 #include <math.h>
 #include <stdlib.h>

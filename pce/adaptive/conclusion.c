@@ -118,7 +118,7 @@ static pce_status gather(const pce_belief *belief, const pce_runs *runs, pce_hid
                                               .draw_count = DRAWS,
                                               .draws = draws,
                                               .undetermined = units.scale * sqrt(hidden->variance)};
-    conclusion->doubt = units.scale * sqrt(whole_doubt(belief));
+    conclusion->posterior_sd = units.scale * sqrt(whole_doubt(belief));
     conclusion->noise = units.scale * sqrt(belief->noise);
     return pce_term_basis(runs->inputs, kept.count, kept.at, &conclusion->basis, error);
 }
@@ -152,10 +152,11 @@ pce_status pce_conclude(const pce_belief *belief, const pce_runs *runs, pce_unit
     parts->basis = conclusion->basis;
     parts->remainder = conclusion->noise;
     if (!checked) {
-        conclusion->doubt = conclusion->noise = NAN;
+        conclusion->posterior_sd = conclusion->noise = NAN;
         parts->remainder = 0;
         parts->draw_count = 0;
     }
-    parts->cv_error = hypot(hypot(conclusion->doubt, conclusion->noise), parts->undetermined);
+    parts->cv_error =
+        hypot(hypot(conclusion->posterior_sd, conclusion->noise), parts->undetermined);
     return status;
 }

@@ -34,13 +34,13 @@ typedef struct {
     double residual, deviation;
 } pce_check;
 
-/* In the values' units. With too few runs to check the fit, doubt and noise are NaN. */
+/* In the values' units. With too few runs to check the fit, posterior_sd and noise are NaN. */
 typedef struct {
     pce_arena arena;
     pce_basis *basis;
-    /* Its cv_error is that of a new run: the root of doubt² + noise² + undetermined². */
+    /* Its cv_error is that of a new run: the root of posterior_sd² + noise² + undetermined². */
     pce_expansion_parts parts;
-    double doubt, noise;        /* deviations: of the fit and its draws, and of a run */
+    double posterior_sd, noise; /* deviations: of the fit and its draws, and of a run */
     const double *hidden_draws; /* like the parts' draws, for `undetermined`; NULL if that is 0 */
     bool exact;          /* whether a few terms fit the runs far better than the posterior mean */
     pce_check *left_out; /* [runs]; NaN for a repeat, a run not learned, or equal values */

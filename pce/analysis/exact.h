@@ -2,7 +2,7 @@
 #ifndef PCE_ANALYSIS_EXACT_H
 #define PCE_ANALYSIS_EXACT_H
 
-#include "pce/surrogate/bundle.h"
+#include "pce/expansion/bundle.h"
 
 /* The *figures* of one output: these two, a main index for each input, and then a total one. */
 enum { PCE_MEAN, PCE_SD, PCE_INDICES };

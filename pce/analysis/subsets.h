@@ -4,7 +4,7 @@
 #ifndef PCE_ANALYSIS_SUBSETS_H
 #define PCE_ANALYSIS_SUBSETS_H
 
-#include "pce/surrogate/bundle.h"
+#include "pce/expansion/bundle.h"
 
 /* Values over `above` or under `below`; or between the two, if above < below. One may be NaN. */
 typedef struct {

@@ -3,6 +3,8 @@
 #include "pce/core/monitor.h"
 #include "pce/runs/runs.h"
 
+#include <math.h>
+
 /* The progress of several fits at once. Only inside the critical section is any of it touched. */
 typedef struct {
     const pce_monitor *monitor;
@@ -39,6 +41,7 @@ static pce_status fit_output(const pce_run_table *table, size_t output,
     pce_arena arena = {0};
     size_t *rows = PCE_NEW(&arena, size_t, table->count);
     size_t *outliers = PCE_NEW(&arena, size_t, table->count);
+    double *left_out = PCE_NEW(&arena, double, table->count);
     const pce_runs runs =
         arena.failed ? (pce_runs){0} : pce_output_runs(table, output, rows, &arena);
     if (arena.failed) {
@@ -52,7 +55,12 @@ static pce_status fit_output(const pce_run_table *table, size_t output,
         for (size_t k = 0; k < parts.outlier_count; k++) {
             outliers[k] = rows[parts.outliers[k]];
         }
+        for (size_t m = 0, k = 0; m < table->count; m++) {
+            left_out[m] = k < parts.run_count && rows[k] == m ? parts.left_out[k++] : NAN;
+        }
         parts.outliers = outliers;
+        parts.run_count = table->count;
+        parts.left_out = left_out;
         status = pce_expansion_assemble(&parts, expansion, error);
     }
     pce_expansion_free(fitted);

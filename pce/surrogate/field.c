@@ -4,9 +4,9 @@
 #include "pce/surrogate/field.h"
 
 #include "pce/core/monitor.h"
+#include "pce/expansion/expansion.h"
 #include "pce/surrogate/difficulty.h"
 #include "pce/surrogate/each.h"
-#include "pce/surrogate/expansion.h"
 #include "pce/surrogate/settings.h"
 #include "pce/surrogate/skeleton.h"
 

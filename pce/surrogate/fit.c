@@ -1,9 +1,9 @@
 #include "pce/adaptive/adaptive.h"
 #include "pce/core/monitor.h"
 #include "pce/core/vectors.h"
+#include "pce/expansion/expansion.h"
+#include "pce/expansion/scale.h"
 #include "pce/runs/merge.h"
-#include "pce/surrogate/expansion.h"
-#include "pce/surrogate/scale.h"
 #include "pce/surrogate/settings.h"
 #include "pce/surrogate/validation.h"
 

@@ -3,8 +3,8 @@
 #include "pce/analysis/exact.h"
 #include "pce/analysis/verdict.h"
 #include "pce/core/text.h"
+#include "pce/expansion/expansion.h"
 #include "pce/inputs/json.h"
-#include "pce/surrogate/expansion.h"
 
 #include <math.h>
 #include <stdlib.h>

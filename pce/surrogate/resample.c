@@ -6,9 +6,9 @@
 #include "pce/core/monitor.h"
 #include "pce/core/order.h"
 #include "pce/core/vectors.h"
-#include "pce/surrogate/bundle.h"
-#include "pce/surrogate/expansion.h"
-#include "pce/surrogate/scale.h"
+#include "pce/expansion/bundle.h"
+#include "pce/expansion/expansion.h"
+#include "pce/expansion/scale.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* Surrogates to JSON. docs/files.md describes the format. */
 #include "pce/analysis/answers.h"
 #include "pce/core/text.h"
+#include "pce/expansion/expansion.h"
 #include "pce/inputs/json.h"
-#include "pce/surrogate/expansion.h"
 #include "pce/surrogate/json.h"
 
 #include <pcebench/pce/file.h>

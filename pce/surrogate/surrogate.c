@@ -1,8 +1,8 @@
 #include "pce/surrogate/surrogate.h"
 
 #include "pce/core/text.h"
+#include "pce/expansion/expansion.h"
 #include "pce/runs/runs.h"
-#include "pce/surrogate/expansion.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef PCE_SURROGATE_SURROGATE_H
 #define PCE_SURROGATE_SURROGATE_H
 
-#include "pce/surrogate/bundle.h"
+#include "pce/expansion/bundle.h"
 
 #include <pcebench/pce/analysis.h>
 

@@ -135,6 +135,19 @@ static pce_status assemble(job *work, const pce_contest *fit, pce_expansion **ex
         parts.outlier_count += work->tried[m];
     }
     parts.outliers = outliers;
+    parts.outliers_dropped = true;
+    parts.noise = fit->merged.scatter;
+    for (size_t m = 0; m < count; m++) {
+        work->values[m] = NAN;
+    }
+    for (size_t k = 0; k < fit->merged.runs.count; k++) {
+        const size_t m = fit->merged.origin[k];
+        const double z = pce_scale_to_polynomial(&parts.scale, fit->merged.runs.values[k]);
+        work->values[positions ? positions[m] : m] =
+            pce_scale_to_output(&parts.scale, z - fit->winner.residuals[k]);
+    }
+    parts.run_count = count;
+    parts.left_out = work->values;
     count_noise(work, fit, &parts);
     return pce_expansion_assemble(&parts, expansion, error);
 }

@@ -5,7 +5,7 @@
 #include "pce/adaptive/blend/scales.h"
 #include "pce/adaptive/blend/screen.h"
 #include "pce/core/monitor.h"
-#include "pce/surrogate/scale.h"
+#include "pce/expansion/scale.h"
 
 #include <math.h>
 #include <omp.h>

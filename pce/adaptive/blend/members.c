@@ -107,7 +107,7 @@ static pce_status take_over(const pce_blend_problem *problem, const pce_runs *sc
     if (status == PCE_OK) {
         const pce_bundle bundle = pce_expansion_bundle(member->expansion);
         status = pce_probe_bundle(&bundle, PCE_PROBES, problem->probes, means, doubts, error);
-        member->tails = beyond_probes(problem->runs->inputs, found->doubt, doubts);
+        member->tails = beyond_probes(problem->runs->inputs, found->posterior_sd, doubts);
     }
     return status;
 }

@@ -3,7 +3,7 @@
 #include "pce/adaptive/blend/probes.h"
 #include "pce/adaptive/blend/scales.h"
 #include "pce/core/vectors.h"
-#include "pce/surrogate/scale.h"
+#include "pce/expansion/scale.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
@@ -252,6 +252,13 @@ pce_status pce_mixture_add(const pce_mixture *mixture, pce_arena *arena, pce_mix
                            pce_error *error) {
     const pce_member *polynomial = &mixture->members[PCE_POLYNOMIAL];
     *mixed = (pce_mixed){.surprises = polynomial->exact ? NULL : list_surprises(mixture, arena)};
+    mixed->residuals = PCE_NEW(arena, double, mixture->scaled.count);
+    for (size_t m = 0; mixed->residuals && m < mixture->scaled.count; m++) {
+        const pce_account *kernel = &mixture->members[PCE_KERNEL].account;
+        const double share = m < kernel->run_count ? mixture->weight : 0;
+        mixed->residuals[m] = (1 - share) * polynomial->account.residuals[m] +
+                              (share > 0 ? share * kernel->residuals[m] : 0);
+    }
     recipe made = list_members(mixture, mixed);
     made.expansions[made.count] = polynomial->hidden;
     pce_arena scratch = {0};

@@ -35,6 +35,7 @@ typedef struct {
     double noise;             /* the part of that which no fit removes */
     double slope;             /* the RMS of dy/dz */
     double *surprises; /* [runs]: left-out residuals over their deviations; NULL if it is exact */
+    double *residuals; /* [runs] */
     double left_out;   /* the RMS residual, in the output's units */
 } pce_mixed;
 

@@ -4,7 +4,7 @@
 #define PCE_ADAPTIVE_BLEND_PROBES_H
 
 #include "pce/adaptive/blend/tuning.h"
-#include "pce/surrogate/bundle.h"
+#include "pce/expansion/bundle.h"
 
 enum { PCE_PROBES = PROBES_PLAIN + PROBES_REMOTE }; /* in that order */
 

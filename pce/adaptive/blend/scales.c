@@ -2,7 +2,7 @@
 
 #include "pce/adaptive/blend/account.h"
 #include "pce/adaptive/kernel/kriging.h"
-#include "pce/surrogate/scale.h"
+#include "pce/expansion/scale.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>

@@ -192,7 +192,7 @@ static double honesty(uint64_t seed) {
                 PCE_OK);
         square += weights[0][k / NODES] * weights[1][k % NODES] * pow(value - x[1] / x[0], 2);
     }
-    const double share = found.doubt / sqrt(square);
+    const double share = found.posterior_sd / sqrt(square);
     pce_conclusion_clear(&found);
     take_down(&of);
     return share;
@@ -221,7 +221,7 @@ static void conclusions_and_threads_change_no_later_design(void) {
             pce_conclusion found;
             REQUIRE(pce_learner_conclude(of.learner, &of.runs, PCE_FULL_EFFORT, NULL, &found,
                                          NULL) == PCE_OK);
-            doubts[pass] = found.doubt;
+            doubts[pass] = found.posterior_sd;
             pce_conclusion_clear(&found);
         }
         pce_rng *rng = pce_rng_create(1, 0, 0);

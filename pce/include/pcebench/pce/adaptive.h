@@ -15,7 +15,8 @@ typedef struct {
     bool literal;  /* a degree of 0 means just that, and not the default */
     pce_scale_choice scale;
     pce_monitor monitor; /* watches each call that asks for points or for a result */
-    uint64_t reserved[8];
+    bool drop_outliers;  /* as in pce_fit_settings */
+    uint64_t reserved[7];
 } pce_adaptive_settings;
 
 pce_status pce_adaptive_create(const pce_inputs *inputs, const pce_adaptive_settings *settings,

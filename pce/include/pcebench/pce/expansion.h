@@ -30,9 +30,17 @@ typedef struct {
     double remainder;
     /* The part of cv_error, in quadrature, that the layout of the runs can never show. */
     double undetermined;
-    /* Runs that the others contradict, which the fit set aside, by position. */
+    /* Runs that the others contradict, by position, and whether the fit left them out. */
     size_t outlier_count;
     const size_t *outliers;
+    bool outliers_dropped;
+    /* The part of cv_error, in quadrature, that runs at the same point show to be noise. */
+    double noise;
+    /* Each run as the other runs predict it, by position and in the output's units; or NaN. */
+    size_t run_count;
+    const double *left_out;
+    /* What the output cannot pass, if lo < hi. Either may be infinite. */
+    pce_interval bounds;
 } pce_expansion_parts;
 
 /* Copies the parts, less the terms that are zero in the coefficients and in every draw. */

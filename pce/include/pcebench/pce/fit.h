@@ -23,7 +23,8 @@ typedef struct {
     bool separate; /* give every output of a surrogate its own expansion, and share no modes */
     pce_scale_choice scale;
     pce_monitor monitor;
-    uint64_t reserved[8];
+    bool drop_outliers; /* runs that the others contradict are faults, and `adaptive` omits them */
+    uint64_t reserved[7];
 } pce_fit_settings;
 
 /* The same defaults, to start from where a degree or epsilon may be set to 0. */

@@ -29,7 +29,9 @@ typedef struct {
     const double *gradients;   /* [count][output_count][input count], NaN where unknown, or NULL */
     const size_t *lines;       /* [count]: where each run stands in its file, or NULL */
     bool designed;             /* the points were placed for these inputs, and not observed */
-    uint64_t reserved[4];      /* zeros; new members take their room from here */
+    /* [output_count]: what each cannot pass, where lo < hi. Either may be infinite. May be NULL. */
+    const pce_interval *bounds;
+    uint64_t reserved[3]; /* zeros; new members take their room from here */
 } pce_run_table;
 
 typedef struct {

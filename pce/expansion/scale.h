@@ -1,6 +1,6 @@
 /* Putting runs on a scale. */
-#ifndef PCE_SURROGATE_SCALE_H
-#define PCE_SURROGATE_SCALE_H
+#ifndef PCE_EXPANSION_SCALE_H
+#define PCE_EXPANSION_SCALE_H
 
 #include "pce/runs/runs.h"
 

@@ -1,6 +1,6 @@
 /* What the library itself does with an expansion. */
-#ifndef PCE_SURROGATE_EXPANSION_H
-#define PCE_SURROGATE_EXPANSION_H
+#ifndef PCE_EXPANSION_EXPANSION_H
+#define PCE_EXPANSION_EXPANSION_H
 
 #include <pcebench/pce/expansion.h>
 

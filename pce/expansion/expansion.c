@@ -1,4 +1,4 @@
-#include "pce/surrogate/expansion.h"
+#include "pce/expansion/expansion.h"
 
 #include "pce/basis/basis.h"
 #include "pce/core/memory.h"
@@ -74,6 +74,7 @@ pce_status pce_expansion_assemble(const pce_expansion_parts *parts, pce_expansio
     double *kept = PCE_NEW(&arena, double, (count * (1 + parts->draw_count)));
     size_t *terms = PCE_NEW(&arena, size_t, count);
     size_t *outliers = PCE_NEW(&arena, size_t, parts->outlier_count);
+    double *left_out = PCE_NEW(&arena, double, parts->run_count);
     if (arena.failed) {
         return pce_arena_fail(&arena, error);
     }
@@ -89,6 +90,9 @@ pce_status pce_expansion_assemble(const pce_expansion_parts *parts, pce_expansio
     for (size_t k = 0; k < parts->outlier_count; k++) {
         outliers[k] = parts->outliers[k];
     }
+    for (size_t m = 0; m < parts->run_count; m++) {
+        left_out[m] = parts->left_out[m];
+    }
     *made = (pce_expansion){.arena = arena, .parts = *parts};
     const pce_status status = pce_basis_subset(parts->basis, count, terms, &made->basis, error);
     if (status != PCE_OK) {
@@ -100,6 +104,7 @@ pce_status pce_expansion_assemble(const pce_expansion_parts *parts, pce_expansio
     made->parts.coefficients = kept;
     made->parts.draws = made->draws = kept + count;
     made->parts.outliers = outliers;
+    made->parts.left_out = left_out;
     *expansion = made;
     return PCE_OK;
 }

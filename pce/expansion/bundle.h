@@ -2,8 +2,8 @@
  *
  * A bundle has *members*. The first is the estimate, and each other is one draw of its error. Each
  * output is a mixture of the bundle's modes, or is its only mode. */
-#ifndef PCE_SURROGATE_BUNDLE_H
-#define PCE_SURROGATE_BUNDLE_H
+#ifndef PCE_EXPANSION_BUNDLE_H
+#define PCE_EXPANSION_BUNDLE_H
 
 #include "pce/core/memory.h"
 

@@ -1,4 +1,4 @@
-#include "pce/surrogate/scale.h"
+#include "pce/expansion/scale.h"
 
 #include <float.h>
 #include <math.h>

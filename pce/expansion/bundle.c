@@ -1,4 +1,4 @@
-#include "pce/surrogate/bundle.h"
+#include "pce/expansion/bundle.h"
 
 #include "pce/basis/basis.h"
 
