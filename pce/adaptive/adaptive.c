@@ -2,7 +2,6 @@
 #include "pce/adaptive/adaptive.h"
 
 #include "pce/adaptive/blend/blend.h"
-#include "pce/adaptive/blend/tuning.h"
 #include "pce/core/monitor.h"
 #include "pce/core/order.h"
 #include "pce/expansion/scale.h"
@@ -13,6 +12,12 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+static const unsigned BATCH_ENDS[] = {30, 45, 60, 74, 86, 95, 100}; /* per cent of the budget */
+enum { BATCH_LEAST_RUNS = 10, BATCH_RUNS_AN_INPUT = 2 }; /* to learn from, before any is designed */
+enum { BATCH_REDRAWS = 200 };                            /* of a point that is known already */
+
+static const double BATCH_TIME = 0.2; /* of a result, for the batches before the last */
 
 struct pce_adaptive {
     pce_inputs *inputs;
@@ -271,9 +276,9 @@ pce_status pce_adaptive_result(pce_adaptive *adaptive, pce_expansion **expansion
     const pce_status status = learn(adaptive, true, &PCE_PHASE(monitor, 0, BATCH_TIME), error);
     const pce_runs runs = told_runs(adaptive, adaptive->count);
     const pce_adaptive_settings *given = &adaptive->settings;
-    const pce_blend_settings blending = {given->degree, given->scale,
-                                         &PCE_PHASE(monitor, BATCH_TIME, 1),
-                                         .designer = adaptive->learner};
+    const pce_blend_settings blending = {
+        given->degree, given->scale, &PCE_PHASE(monitor, BATCH_TIME, 1),
+        .designer = adaptive->learner, .drop_outliers = given->drop_outliers};
     return status == PCE_OK ? pce_blend(&runs, &blending, expansion, error) : status;
 }
 
@@ -317,7 +322,8 @@ pce_status pce_adaptive_fit(const pce_runs *runs, const pce_fit_settings *settin
         return pce_arena_fail(&arena, error);
     }
     const pce_blend_settings blending = {degree, settings->scale, &settings->monitor,
-                                         .positions = order};
+                                         .positions = order,
+                                         .drop_outliers = settings->drop_outliers};
     const pce_status status = pce_blend(&shuffled, &blending, expansion, error);
     pce_arena_free(&arena);
     return status;

@@ -13,6 +13,8 @@ typedef struct {
      * is then estimated against the noise-free output, and otherwise against a new run. */
     const pce_learner *designer;
     const size_t *positions; /* [runs]: how the caller counts them; NULL for their own order */
+    bool drop_outliers;      /* as in pce_fit_settings */
+    bool aimed; /* the runs were placed for a threshold, and do not follow the inputs' law */
 } pce_blend_settings;
 
 /* The runs are in the order in which to learn them. They may repeat points, and values may be NaN.

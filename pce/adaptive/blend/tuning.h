@@ -45,14 +45,6 @@ static const double PROJECTION_LEAST_NODES = 10, PROJECTION_NODES_PER_LENGTH = 6
 static const double PROJECTION_FIRST_THRESHOLD = 3, PROJECTION_FIRST_CHECK = 0.1;
 static const double PROJECTION_LAST_THRESHOLD = 1e-6, PROJECTION_DESCENT = 2.5;
 
-/* ---- Asking for points ---- */
-
-static const unsigned BATCH_ENDS[] = {30, 45, 60, 74, 86, 95, 100}; /* per cent of the budget */
-enum { BATCH_LEAST_RUNS = 10, BATCH_RUNS_AN_INPUT = 2 }; /* to learn from, before any is designed */
-enum { BATCH_REDRAWS = 200 };                            /* of a point that is known already */
-
-static const double BATCH_TIME = 0.2; /* of a result, for the batches before the last */
-
 /* ---- The output's scale ---- */
 
 enum { SCALE_SCOUTED_RUNS = 160, SCALE_REFINEMENTS = 4, SCALE_MOST_TRIALS = 12 };
