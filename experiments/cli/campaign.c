@@ -10,6 +10,10 @@ const option campaign_fit_options[] = {
      .by_default = "auto"},
     {"scale", "NAME", "the scale on which outputs are expanded: auto, linear or log",
      OPTION_TEXT(campaign_settings, scale), .by_default = "auto"},
+    {"bounds", "LIST", "what outputs cannot pass, such as 'y=0:1 z=0:', or 0:1 for all",
+     OPTION_TEXT(campaign_settings, bounds)},
+    {"drop-outliers", NULL, "runs that the others contradict are faults: leave them out",
+     OPTION_FLAG(campaign_settings, drop_outliers)},
     {0}};
 
 const option campaign_options[] = {

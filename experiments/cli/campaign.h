@@ -12,7 +12,8 @@ typedef struct {
     double tolerance;
     uint64_t seed;
     int degree;
-    const char *scale;
+    const char *scale, *bounds;
+    bool drop_outliers;
 } campaign_settings;
 
 /* For OPTION_GROUP: the options that shape a fit, and those with the ones that place points. */

@@ -9,7 +9,7 @@
 
 typedef struct {
     input_settings inputs;
-    const char *outputs, *solver, *scale, *out, *figures;
+    const char *outputs, *solver, *scale, *bounds, *out, *figures;
     pce_fit_settings fit;
     pce_report_settings report;
     table_format format;
@@ -35,6 +35,10 @@ static const option options[] = {
      OPTION_FLAG(fit_settings, fit.cross_validate)},
     {"resample", NULL, "give intervals to a solver other than adaptive, by 16 more fits",
      OPTION_FLAG(fit_settings, fit.resample)},
+    {"bounds", "LIST", "what outputs cannot pass, such as 'y=0:1 z=0:', or 0:1 for all",
+     OPTION_TEXT(fit_settings, bounds)},
+    {"drop-outliers", NULL, "runs that the others contradict are faults: leave them out",
+     OPTION_FLAG(fit_settings, fit.drop_outliers)},
     {"drop-failed", NULL, "leave out the runs with a missing output or input, and count them",
      OPTION_FLAG(fit_settings, drop_failed)},
     {"show-untrusted", NULL, "print statistics even if the verdict is untrusted",
@@ -168,6 +172,12 @@ static pce_status run(const invocation *call, pce_error *error) {
     if (status == PCE_OK && runs.table.count == 0) {
         return pce_fail(error, PCE_INVALID, "%s has no runs to fit", file_label(request.data));
     }
+    g_autofree pce_interval *bounds = g_new(pce_interval, runs.table.output_count);
+    if (status == PCE_OK &&
+        pce_bounds_parse(settings->bounds, &runs.table, bounds, error) != PCE_OK) {
+        return pce_error_prefix(error, "--bounds");
+    }
+    runs.table.bounds = settings->bounds ? bounds : NULL;
     return status == PCE_OK ? fit_and_report(settings, &runs, error) : status;
 }
 

@@ -137,6 +137,11 @@ static pce_status record_files(const invocation *call, const pce_inputs *inputs,
     for (guint k = 0; status == PCE_OK && k < files->len; k++) {
         status = tell_file(folder, &g_array_index(files, run_file, k), paths[k], error);
     }
+    pce_run_table runs;
+    if (status == PCE_OK &&
+        (status = pce_campaign_runs(folder->campaign, &runs, NULL, error)) == PCE_OK) {
+        status = run_folder_check_names(folder, &runs, error);
+    }
     if (status == PCE_OK) {
         status = run_log_write(folder, error);
     }

@@ -90,7 +90,7 @@ char *options_format_ini(const option_set *set) {
     const option *entry = NULL;
     for (size_t k = 0; (entry = options_at(set, k)); k++) {
         g_autofree char *value = options_format(entry);
-        if (!value) {
+        if (!value || (entry->optional && !options_given(set, entry->name))) {
             continue;
         }
         g_autofree char *read_back = g_strstrip(plain_value(value, entry->verbatim));

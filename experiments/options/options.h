@@ -34,6 +34,7 @@ typedef struct option {
     double least, most;     /* bounds of a number, in force where most > least */
     option_type type;
     bool required;
+    bool optional;   /* left out of INI text unless it was given */
     bool verbatim;   /* in an INI file, ; and # in the value do not start a comment */
     bool repeatable; /* a text that may be given several times, and is stored a line for each */
     const struct option *group; /* another table, whose struct is the member at `offset` */

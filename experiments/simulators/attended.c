@@ -141,7 +141,9 @@ static pce_status take_stock(attendant *work, pce_error *error) {
     work->model.output_count = work->layout.places->len;
     work->model.successes = tally.done;
     work->finished = runs.count;
-    return status;
+    runs.output_count = work->layout.names->len;
+    runs.names = (const char *const *)work->layout.names->pdata;
+    return status == PCE_OK ? run_folder_check_names(work->folder, &runs, error) : status;
 }
 
 pce_status run_folder_attend(run_folder *folder, const attendance *plan, pce_error *error) {

@@ -15,6 +15,8 @@ static const option record_keys[] = {
     {"seed", "", "", OPTION_SEED(folder_record, seed), .by_default = "1"},
     {"degree", "", "", OPTION_DEGREE(folder_record, degree), .by_default = "auto"},
     {"scale", "", "", OPTION_TEXT(folder_record, scale), .by_default = "auto"},
+    {"bounds", "", "", OPTION_TEXT(folder_record, bounds), .verbatim = true},
+    {"drop-outliers", "", "", OPTION_FLAG(folder_record, drop_outliers), .optional = true},
     {0}};
 
 char *run_folder_file(const run_folder *folder, const char *name) {
@@ -53,14 +55,18 @@ static pce_status check_unused(const run_folder *folder, pce_error *error) {
     return PCE_OK;
 }
 
+static bool is_given(const run_folder *folder, const char *name) {
+    return folder->request.options && options_given(folder->request.options, name);
+}
+
 static pce_status read_record(run_folder *folder, pce_error *error) {
-    static const char *const settings[] = {"budget", "seed", "degree", "scale"};
-    const option_set *given = folder->request.options;
+    static const char *const settings[] = {"budget", "seed",   "degree",
+                                           "scale",  "bounds", "drop-outliers"};
     pce_status status = PCE_OK;
-    for (size_t k = 0; given && status == PCE_OK && k < G_N_ELEMENTS(settings); k++) {
+    for (size_t k = 0; status == PCE_OK && k < G_N_ELEMENTS(settings); k++) {
         const option *entry = NULL;
-        if (options_find(given, settings[k], &entry, NULL) == PCE_OK &&
-            options_given(given, settings[k])) {
+        if (is_given(folder, settings[k]) &&
+            options_find(folder->request.options, settings[k], &entry, NULL) == PCE_OK) {
             g_autofree char *text = options_format(entry);
             status = set_key(folder, settings[k], text, error);
         }
@@ -151,17 +157,32 @@ pce_status run_folder_settle_files(run_folder *folder, pce_error *error) {
     return status == PCE_OK ? write_record(folder, error) : status;
 }
 
+pce_status run_folder_check_names(const run_folder *folder, const pce_run_table *outputs,
+                                  pce_error *error) {
+    g_autofree pce_interval *bounds = g_new(pce_interval, outputs->output_count);
+    if (is_given(folder, "bounds") &&
+        pce_bounds_parse(folder->record.bounds, outputs, bounds, error) != PCE_OK) {
+        return pce_error_prefix(error, "--bounds");
+    }
+    return PCE_OK;
+}
+
 static pce_status create_campaign(run_folder *folder, pce_error *error) {
     const folder_record *record = &folder->record;
     pce_campaign_settings settings = {.budget = record->budget,
                                       .tolerance = folder->request.tolerance,
                                       .seed = record->seed,
                                       .degree = record->degree,
-                                      .literal = true};
+                                      .literal = true,
+                                      .drop_outliers = record->drop_outliers,
+                                      .bounds = record->bounds};
     if (pce_scale_find(record->scale, &settings.scale, error) != PCE_OK) {
         return pce_error_prefix(error, "--scale");
     }
-    return pce_campaign_create(folder->inputs, &settings, &folder->campaign, error);
+    const pce_status status = run_folder_check_names(folder, &(pce_run_table){0}, error);
+    return status == PCE_OK
+               ? pce_campaign_create(folder->inputs, &settings, &folder->campaign, error)
+               : status;
 }
 
 static pce_status lock_folder(run_folder *folder, pce_error *error) {
@@ -200,6 +221,11 @@ pce_status run_folder_open(const folder_request *request, run_folder *folder, pc
     }
     if (status == PCE_OK) {
         status = run_log_read(folder, error);
+    }
+    pce_run_table runs;
+    if (status == PCE_OK &&
+        (status = pce_campaign_runs(folder->campaign, &runs, NULL, error)) == PCE_OK) {
+        status = run_folder_check_names(folder, &runs, error);
     }
     folder->record.format_version = FORMAT_VERSION;
     return status == PCE_OK ? write_record(folder, error) : status;

@@ -22,13 +22,14 @@ typedef struct {
     size_t budget;
     uint64_t seed;
     int degree;
-    const char *scale;
+    const char *scale, *bounds;
+    bool drop_outliers;
 } folder_record;
 
 typedef struct {
     const char *path;
     const pce_inputs *inputs; /* NULL for those of the folder */
-    /* Any budget, seed, degree and scale that were given here replace the folder's. */
+    /* Those of the method's settings that were given here replace the folder's. */
     const option_set *options;
     const char *command, *template_path; /* may be NULL */
     bool same_model;                     /* although these or their files have changed */
@@ -59,6 +60,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(run_folder, run_folder_close)
 
 /* The path of one of its files. The caller frees it with g_free. */
 char *run_folder_file(const run_folder *folder, const char *name);
+
+/* Refuses an option of this call that names none of these outputs. What an earlier call got wrong
+ * keeps no run from being saved. */
+pce_status run_folder_check_names(const run_folder *folder, const pce_run_table *outputs,
+                                  pce_error *error);
 
 /* Leaves out of the record the files that the command turns out to write. */
 pce_status run_folder_settle_files(run_folder *folder, pce_error *error);

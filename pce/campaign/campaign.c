@@ -4,6 +4,7 @@
 #include "pce/campaign/learners.h"
 #include "pce/campaign/ledger.h"
 #include "pce/campaign/shares.h"
+#include "pce/core/text.h"
 
 #include <math.h>
 #include <omp.h>
@@ -38,6 +39,9 @@ pce_status pce_campaign_create(const pce_inputs *inputs, const pce_campaign_sett
         return pce_fail(error, PCE_INVALID, "the tolerance must be at least 0, not %g",
                         chosen.tolerance);
     }
+    if (pce_bounds_parse(chosen.bounds, &(pce_run_table){0}, NULL, error) != PCE_OK) {
+        return pce_error_prefix(error, "bounds");
+    }
     pce_campaign *made = calloc(1, sizeof *made);
     pce_inputs *copy = made ? pce_inputs_copy(inputs) : NULL;
     if (!copy) {
@@ -46,6 +50,12 @@ pce_status pce_campaign_create(const pce_inputs *inputs, const pce_campaign_sett
     }
     *made = (pce_campaign){.inputs = copy, .settings = chosen, .ledger = {.inputs = copy}};
     omp_init_lock(&made->monitor_lock);
+    pce_arena *arena = &made->ledger.arena;
+    made->settings.bounds = chosen.bounds ? pce_arena_text(arena, "%s", chosen.bounds) : NULL;
+    if (arena->failed) {
+        pce_campaign_free(made);
+        return pce_out_of_memory(error);
+    }
     *campaign = made;
     return PCE_OK;
 }
@@ -107,6 +117,23 @@ pce_status pce_campaign_runs(pce_campaign *campaign, pce_run_table *runs, const 
     return PCE_OK;
 }
 
+/* Brings the snapshot up to date, with the settings that go by its outputs' names. */
+static pce_status take_stock(pce_campaign *campaign, pce_run_table *runs, pce_error *error) {
+    const pce_status status = pce_campaign_runs(campaign, runs, NULL, error);
+    if (status != PCE_OK || runs->bounds || !campaign->settings.bounds) {
+        return status;
+    }
+    pce_interval *bounds = PCE_NEW(&campaign->snapshot.arena, pce_interval, runs->output_count);
+    if (!bounds) {
+        return pce_out_of_memory(error);
+    }
+    if (pce_bounds_parse(campaign->settings.bounds, runs, bounds, error) != PCE_OK) {
+        return pce_error_prefix(error, "bounds");
+    }
+    runs->bounds = campaign->snapshot.runs.bounds = bounds;
+    return PCE_OK;
+}
+
 /* Learners work side by side, but the caller's monitor expects one thread at a time. */
 static bool proceed_alone(void *context, double done) {
     pce_campaign *campaign = context;
@@ -129,7 +156,8 @@ static pce_status teach(pce_campaign *campaign, pce_learners *learners, const pc
                                           .literal = settings->literal,
                                           .scale =
                                               scale == PCE_SCALE_DEFAULT ? PCE_SCALE_AUTO : scale,
-                                          .monitor = {proceed_alone, campaign}};
+                                          .monitor = {proceed_alone, campaign},
+                                          .drop_outliers = settings->drop_outliers};
     return pce_learners_update(learners, &method, runs, error);
 }
 
@@ -163,7 +191,8 @@ static pce_status fit_together(const pce_campaign_settings *settings, const pce_
         .epsilon = PCE_CROSS_VALIDATE,
         .literal = true,
         .scale = settings->scale,
-        .monitor = settings->monitor};
+        .monitor = settings->monitor,
+        .drop_outliers = settings->drop_outliers};
     return pce_surrogate_fit(runs, &method, surrogate, error);
 }
 
@@ -186,7 +215,7 @@ static pce_status fit(pce_campaign *campaign, size_t count, pce_surrogate **surr
 pce_status pce_campaign_result(pce_campaign *campaign, pce_surrogate **surrogate,
                                pce_error *error) {
     pce_run_table runs;
-    const pce_status status = pce_campaign_runs(campaign, &runs, NULL, error);
+    const pce_status status = take_stock(campaign, &runs, error);
     return status == PCE_OK ? fit(campaign, runs.count, surrogate, error) : status;
 }
 
@@ -247,7 +276,7 @@ pce_status pce_campaign_ask(pce_campaign *campaign, size_t wanted, size_t *count
     *count = 0;
     const size_t spent = campaign->ledger.own.count + campaign->ledger.asked.count;
     pce_run_table runs;
-    pce_status status = pce_campaign_runs(campaign, &runs, NULL, error);
+    pce_status status = take_stock(campaign, &runs, error);
     /* The first batch is random, and only the next looks where the fit is least sure. */
     if (status == PCE_OK && campaign->settings.tolerance > 0 &&
         runs.count > first_batch(campaign)) {

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._calls import Array, Interrupt, InvalidError, call, create, doubles, text_of, view
-from ._fit import Scale, common_settings, run_table, shaped
+from ._calls import Array, Interrupt, InvalidError, c_text, call, create, doubles, text_of, view
+from ._fit import Bounds, Scale, bounds_text, common_settings, run_table, shaped
 from ._inputs import Inputs, InputsLike
 from ._native import ffi, lib
 from ._surrogate import Surrogate
@@ -43,6 +43,8 @@ class Campaign:
         degree: int | None = None,
         scale: Scale = None,
         seed: int = 1,
+        drop_outliers: bool = False,
+        bounds: Bounds = None,
     ) -> None:
         if budget < 1:
             raise InvalidError(f"the budget must be at least 1, not {budget}")
@@ -51,7 +53,10 @@ class Campaign:
         self._interrupt, self._lock = Interrupt(), threading.RLock()
         common = common_settings(degree, scale, self._interrupt)
         settings = ffi.new("pce_campaign_settings *", self._options | common)
-        self._options.update(degree=degree, scale=scale)
+        text = bounds_text(bounds)
+        settings.drop_outliers = drop_outliers
+        settings.bounds = _kept = c_text(text) if text else ffi.NULL
+        self._options.update(degree=degree, scale=scale, drop_outliers=drop_outliers, bounds=text)
         self._handle = create(
             "pce_campaign", lib.pce_campaign_create, self.inputs._handle, settings
         )

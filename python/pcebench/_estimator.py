@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 from sklearn.utils import validation
 
-from ._fit import Scale, fit
+from ._fit import Bounds, Scale, fit
 from ._inputs import InputsLike
 
 ONE_SIGMA = math.erf(math.sqrt(0.5))
@@ -33,6 +33,8 @@ class PCERegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ig
         epsilon: float | None = None,
         scale: Scale = None,
         resample: bool = False,
+        drop_outliers: bool = False,
+        bounds: Bounds = None,
     ) -> None:
         self.inputs = inputs
         self.correlation = correlation
@@ -41,6 +43,8 @@ class PCERegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ig
         self.epsilon = epsilon
         self.scale = scale
         self.resample = resample
+        self.drop_outliers = drop_outliers
+        self.bounds = bounds
 
     def fit(self, X: Any, y: Any) -> PCERegressor:
         points, values = validate_data(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -25,6 +26,21 @@ from ._surrogate import Surrogate
 from ._tables import check_aligned, numbers, outputs_of
 
 Scale: TypeAlias = Literal["auto", "linear", "log"] | None
+Range: TypeAlias = tuple[float | None, float | None]
+Bounds: TypeAlias = str | Range | Mapping[str, Range] | None
+
+
+def bounds_text(bounds: Bounds) -> str:
+    """As for --bounds. A pair is for all outputs, and None is an open end."""
+    if bounds is None or isinstance(bounds, str):
+        return bounds or ""
+    if isinstance(bounds, Mapping):
+        return " ".join(f"'{name}'={bounds_text(ends)}" for name, ends in bounds.items())
+    try:
+        low, high = ("" if end is None else repr(float(end)) for end in bounds)
+    except (TypeError, ValueError):
+        raise InvalidError(f"bounds: {bounds!r} is not a pair such as (0, None)") from None
+    return f"{low}:{high}"
 
 
 def common_settings(degree: int | None, scale: Scale, interrupt: Interrupt) -> dict[str, Any]:
@@ -80,11 +96,14 @@ def fit(
     resample: bool = False,
     plain: bool = False,
     drop_failed: bool = False,
+    drop_outliers: bool = False,
+    bounds: Bounds = None,
 ) -> Surrogate:
     """Fits each output of `y` at the points `x`, as `pcebench fit` does with the same options.
 
     Without `inputs`, the statistics describe these runs. `gradients` has the shape of `y` and a
-    last axis in the order of the inputs, with NaN where unknown. Findings become warnings."""
+    last axis in the order of the inputs, with NaN where unknown. `bounds` is a pair such as
+    (0, None), a dictionary of them by output, or the option's text. Findings become warnings."""
     check_aligned(x, y, gradients, row_weights)
     if inputs is None and correlation is not None:
         raise InvalidError("a correlation needs inputs")
@@ -109,13 +128,20 @@ def fit(
         row_weights=shaped(row_weights, "row_weights", len(points)),
         gradients=shaped(law._slopes(gradients), "gradients", *values.shape, len(law)),
     )
+    if text := bounds_text(bounds):
+        keep.append(ranges := ffi.new("pce_interval[]", table.output_count))
+        try:
+            call(lib.pce_bounds_parse, c_text(text), table, ranges)
+        except InvalidError as cause:
+            raise InvalidError(f"bounds: {cause}") from None
+        table.bounds = ranges
     interrupt = Interrupt()
     settings = ffi.new("pce_fit_settings *", common_settings(degree, scale, interrupt))
     if solver is not None:
         settings.solver = choose("solver", solver, lib.pce_solver_find, lib.pce_solver_at)
     settings.epsilon = lib.PCE_CROSS_VALIDATE if epsilon is None else epsilon
     settings.cross_validate, settings.resample = cross_validate, resample
-    settings.separate = plain
+    settings.separate, settings.drop_outliers = plain, drop_outliers
     handle = interrupt.run(
         create, "pce_surrogate", lib.pce_surrogate_fit, table, settings, keep=(keep, law)
     )

@@ -43,6 +43,22 @@ def test_results_come_back_in_parts_across_pickles(x):
             attempt()
 
 
+@pytest.mark.parametrize(
+    ("bounds", "message"),
+    [
+        ({"yy": (0, None)}, "unknown output 'yy'; did you mean 'y'"),
+        ((1, 0), "the low end, 1, must be under"),
+        ("y=0:x", "y: 'x' is not a number"),
+        (3, "3 is not a pair"),
+    ],
+)
+def test_bad_bounds_are_refused(x, bounds, message):
+    with pytest.raises(ValueError, match=f"bounds: {message}"):
+        pcebench.fit(x, product(x), INPUTS, bounds=bounds)
+    with pytest.raises(ValueError, match=f"bounds: {message}"):
+        pickle.loads(pickle.dumps(pcebench.Campaign(INPUTS, 9, bounds=bounds))).run(product)
+
+
 def test_gradients_survive_a_pickle():
     campaign = pcebench.Campaign(INPUTS, 6)
     ids, x = campaign.ask(6)

@@ -83,6 +83,32 @@ static void a_refusal_names_its_line_and_saves_nothing(void) {
                2, "needs a column `id`");
 }
 
+static void bounds_are_checked_and_remembered(void) {
+    scratch_reset();
+    scratch_write("own", "a,b,yield,T (K)\n0,0,0.1,280\n0,1,0.3,290\n1,1,0.6,300\n");
+    static const char *const cases[][2] = {
+        {"yeild=0:1", "--bounds: unknown output 'yeild'; did you mean 'yield'?"},
+        {"yield=1:1", "--bounds: yield: the low end, 1, must be under the high end, 1"},
+        {"yield=0:l", "--bounds: yield: 'l' is not a number"},
+        {"nan:", "--bounds: 'nan' is not a number"},
+        {"yield=0", "--bounds: yield: '0' is not a range"},
+    };
+    for (size_t k = 0; k < COUNT(cases); k++) {
+        CHECK_EXIT(run_shell("pcebench fit own " INPUTS "--bounds %s", cases[k][0]), 2,
+                   cases[k][1]);
+        CHECK_EXIT(run_shell("pcebench tell work own " INPUTS "--bounds %s", cases[k][0]), 2,
+                   cases[k][1]);
+    }
+    CHECK_EXIT(run_shell("pcebench adapt --out other " INPUTS "--budget 9 --command false "
+                         "--outputs yield --bounds yeild=0:"),
+               2, cases[0][1]);
+    CHECK(!strstr(scratch_read("work/adapt.ini"), "drop-outliers"));
+    CHECK_SUCCESS(run_shell("pcebench tell work own --bounds ':1 T (K)=0:' --drop-outliers"));
+    CHECK_EXIT(run_shell("pcebench ask work --budget 9 --bounds z=0:"), 2, "unknown output 'z'");
+    CHECK_SUCCESS(run_shell("pcebench ask work --budget 9"));
+    CHECK(strstr(scratch_read("work/adapt.ini"), "bounds = :1 T (K)=0:\ndrop-outliers = true\n"));
+}
+
 static void own_runs_come_first_and_rounded_points_are_known(void) {
     scratch_reset();
     scratch_write("own", "id,b,a,y\n1,0,0,1\n2,0,1,3\n7,1,1,6\n");
@@ -208,6 +234,7 @@ static void the_slurm_example_of_the_manual_runs(void) {
 
 TEST_CASES(TEST(results_come_in_parts_late_twice_or_never),
            TEST(a_refusal_names_its_line_and_saves_nothing),
+           TEST(bounds_are_checked_and_remembered),
            TEST(own_runs_come_first_and_rounded_points_are_known),
            TEST(derivatives_are_kept_and_used), TEST(calls_at_the_same_time_lose_nothing),
            TEST(words_and_repeated_points_keep_their_ids), TEST(four_rough_rounds_come_near_adapt),

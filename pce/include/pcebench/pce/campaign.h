@@ -31,10 +31,12 @@ typedef struct {
     bool literal; /* a degree of 0 means just that, and not the default */
     pce_scale_choice scale;
     pce_monitor monitor; /* watches each fit. After it has cancelled one, the campaign can go on. */
-    uint64_t reserved[8];
+    bool drop_outliers;  /* as in pce_fit_settings */
+    const char *bounds;  /* as for pce_bounds_parse, since the outputs are not known yet */
+    uint64_t reserved[6];
 } pce_campaign_settings;
 
-/* `settings` may be NULL. The campaign keeps its own copy of the inputs. */
+/* `settings` may be NULL. The campaign keeps its own copy of the inputs and the texts. */
 pce_status pce_campaign_create(const pce_inputs *inputs, const pce_campaign_settings *settings,
                                pce_campaign **campaign, pce_error *error);
 void pce_campaign_free(pce_campaign *campaign);
@@ -62,8 +64,8 @@ pce_run_state pce_campaign_state(const pce_campaign *campaign, size_t id);
 
 /* Adds runs, by their `ids` [count], by their points, or by both, which must then agree. A run with
  * no id, or the id 0, answers a point still out if it is a rounded copy of it, and is otherwise
- * one of the caller's own. The table's inputs and row weights are not read. The first table with
- * outputs fixes them; later ones go by name, or by position where either has no names.
+ * one of the caller's own. The table's inputs, bounds and row weights are not read. The first table
+ * with outputs fixes them; later ones go by name, or by position where either has no names.
  *
  * A value that is not finite is missing, and a run with none has failed. While the number of
  * outputs is unknown, a table with 0 of them tells of failures. A later call may fill in what is

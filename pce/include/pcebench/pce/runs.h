@@ -42,6 +42,16 @@ typedef struct {
  * `inputs` may be NULL. */
 pce_name pce_default_output_name(const pce_inputs *inputs, size_t output, size_t count);
 
+/* The position of the output that has this name, or would get it by default. */
+pce_status pce_run_table_find(const pce_run_table *table, const char *name, size_t *output,
+                              pce_error *error);
+
+/* Reads `bounds` [output count] from text such as "y=0:1 z=0:", which may be NULL. A range without
+ * a name is for all outputs, and a later one replaces an earlier. Against a table without outputs,
+ * only the ranges are checked. */
+pce_status pce_bounds_parse(const char *text, const pce_run_table *table, pce_interval *bounds,
+                            pce_error *error);
+
 /* The number of distinct points; the count itself when out of memory. */
 size_t pce_run_table_distinct(const pce_run_table *table);
 

@@ -40,6 +40,11 @@ const char *pce_status_message(pce_status status);
 pce_status pce_fail(pce_error *error, pce_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* Fails with "unknown KIND 'NAME'", and the closest of the `known` names, or all if none is close.
+ */
+pce_status pce_fail_unknown(pce_error *error, const char *kind, const char *name, size_t count,
+                            const char *const *known);
+
 /* Puts "CONTEXT: " before the message of a call that has failed, and returns its status. */
 pce_status pce_error_prefix(pce_error *error, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
