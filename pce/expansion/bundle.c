@@ -19,7 +19,8 @@ pce_bundle pce_expansion_bundle(const pce_expansion *expansion) {
                         .coefficients = parts->coefficients,
                         .remainders = &parts->remainder,
                         .undetermined = parts->undetermined,
-                        .scale = parts->scale};
+                        .scale = parts->scale,
+                        .bounds = pce_has_bound(parts->bounds) ? &parts->bounds : NULL};
 }
 
 void pce_bundle_mix(const pce_bundle *bundle, size_t member, size_t first, size_t count,
@@ -49,7 +50,10 @@ pce_bundle pce_bundle_single(const pce_bundle *bundle, size_t output, pce_arena 
                         .output_count = 1,
                         .coefficients = coefficients,
                         .remainders = bundle->remainders + output,
-                        .scale = bundle->scale};
+                        .scale = bundle->scale,
+                        .bounds = pce_has_bound(pce_bundle_bounds(bundle, output))
+                                      ? bundle->bounds + output
+                                      : NULL};
 }
 
 static pce_status evaluate_modes(const pce_bundle *bundle, size_t vectors, size_t count,
@@ -85,12 +89,19 @@ pce_status pce_bundle_polynomials(const pce_bundle *bundle, size_t members, size
 void pce_bundle_to_outputs(const pce_bundle *bundle, size_t members, size_t count, double *values) {
     const size_t outputs = bundle->output_count, width = members * outputs;
     for (double *row = values; members > 1 && row < values + count * width; row += width) {
-        for (size_t k = outputs; k < width; k++) {
-            row[k] += row[k % outputs];
+        for (double *drawn = row + outputs; drawn < row + width; drawn += outputs) {
+            for (size_t k = 0; k < outputs; k++) {
+                drawn[k] += row[k];
+            }
         }
     }
     for (size_t k = 0; bundle->scale.unit != 0 && k < count * width; k++) {
         values[k] = pce_scale_to_output(&bundle->scale, values[k]);
+    }
+    for (double *row = values; bundle->bounds && row < values + count * width; row += outputs) {
+        for (size_t k = 0; k < outputs; k++) {
+            row[k] = pce_clamp(bundle->bounds[k], row[k]);
+        }
     }
 }
 

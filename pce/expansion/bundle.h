@@ -6,6 +6,7 @@
 #define PCE_EXPANSION_BUNDLE_H
 
 #include "pce/core/memory.h"
+#include "pce/runs/bounds.h"
 
 #include <pcebench/pce/expansion.h>
 
@@ -20,10 +21,15 @@ typedef struct {
     const double *remainders;   /* [output_count], as in pce_expansion_parts */
     double undetermined;        /* likewise; only an output alone has any */
     pce_output_scale scale;
+    const pce_interval *bounds; /* [output_count], or NULL if no output has any */
 } pce_bundle;
 
 static inline const pce_inputs *pce_bundle_inputs(const pce_bundle *bundle) {
     return pce_basis_inputs(bundle->basis);
+}
+
+static inline pce_interval pce_bundle_bounds(const pce_bundle *bundle, size_t output) {
+    return bundle->bounds ? pce_open_bounds(bundle->bounds[output]) : PCE_UNBOUNDED;
 }
 
 /* It lives as long as the expansion. */
@@ -40,7 +46,8 @@ pce_bundle pce_bundle_single(const pce_bundle *bundle, size_t output, pce_arena 
 pce_status pce_bundle_polynomials(const pce_bundle *bundle, size_t members, size_t count,
                                   const double *points, double *values, pce_error *error);
 
-/* Turns those into values of the outputs: the estimate, and the estimate plus each error. */
+/* Turns those into values of the outputs, within their bounds: the estimate, and the estimate plus
+ * each error. */
 void pce_bundle_to_outputs(const pce_bundle *bundle, size_t members, size_t count, double *values);
 
 /* The expansions on the union of their terms, as the modes of a bundle without outputs. The

@@ -2,6 +2,7 @@
 
 #include "pce/basis/basis.h"
 #include "pce/core/memory.h"
+#include "pce/runs/bounds.h"
 
 #include <math.h>
 
@@ -149,8 +150,8 @@ pce_status pce_expansion_evaluate(const pce_expansion *expansion, size_t count,
     const pce_expansion_parts *parts = &expansion->parts;
     const pce_status status =
         pce_basis_combine(parts->basis, parts->coefficients, count, points, values, error);
-    for (size_t m = 0; status == PCE_OK && parts->scale.unit != 0 && m < count; m++) {
-        values[m] = pce_scale_to_output(&parts->scale, values[m]);
+    for (size_t m = 0; status == PCE_OK && m < count; m++) {
+        values[m] = pce_clamp(parts->bounds, pce_scale_to_output(&parts->scale, values[m]));
     }
     return status;
 }
@@ -176,6 +177,10 @@ void pce_expansion_round_draws(pce_expansion *expansion) {
             *draw = ldexp(trunc(ldexp(*draw, -exponent)), exponent);
         }
     }
+}
+
+void pce_expansion_set_bounds(pce_expansion *expansion, pce_interval bounds) {
+    expansion->parts.bounds = bounds;
 }
 
 pce_status pce_constant_expansion(const pce_inputs *inputs, double value, double cv_error,

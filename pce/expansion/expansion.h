@@ -10,6 +10,9 @@ int pce_draw_exponent(const pce_expansion_parts *parts, size_t term);
 /* Rounds the draws to those multiples, so that error bars are the same after saving and loading. */
 void pce_expansion_round_draws(pce_expansion *expansion);
 
+/* Only before anything else can see the expansion. */
+void pce_expansion_set_bounds(pce_expansion *expansion, pce_interval bounds);
+
 /* The expansion of one term, without error. */
 pce_status pce_constant_expansion(const pce_inputs *inputs, double value, double cv_error,
                                   pce_expansion **expansion, pce_error *error);

@@ -4,6 +4,7 @@
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
+#include <string.h>
 
 enum { BLOCK_NUMBERS = 1 << 20 }; /* in the workspace, whatever the number of points */
 
@@ -108,8 +109,9 @@ static pce_status bound(const pce_bundle *bundle, const request *block, const si
                 factor * hypot(pce_norm(members, errors) / sqrt(draws), bundle->remainders[k]);
             const double one = pce_scale_to_output(&bundle->scale, *z - reach);
             const double other = pce_scale_to_output(&bundle->scale, *z + reach);
-            block->results[0][m * stride + columns[k]] = fmin(one, other);
-            block->results[1][m * stride + columns[k]] = fmax(one, other);
+            const pce_interval bounds = pce_bundle_bounds(bundle, k);
+            block->results[0][m * stride + columns[k]] = pce_clamp(bounds, fmin(one, other));
+            block->results[1][m * stride + columns[k]] = pce_clamp(bounds, fmax(one, other));
         }
     }
     return status;
@@ -134,24 +136,37 @@ pce_status pce_surrogate_intervals(const pce_surrogate *surrogate, double level,
                           error);
 }
 
+/* dy/dz, which is 0 where a bound holds the output. */
+static double output_slope(const pce_bundle *bundle, size_t output, double z) {
+    const pce_interval bounds = pce_bundle_bounds(bundle, output);
+    const double y = bundle->bounds ? pce_scale_to_output(&bundle->scale, z) : 0;
+    return y < bounds.lo || y > bounds.hi ? 0 : pce_scale_slope(&bundle->scale, z);
+}
+
 static pce_status differentiate(const pce_bundle *bundle, const request *block,
                                 const size_t *columns, size_t stride, pce_arena *arena,
                                 pce_error *error) {
     const size_t dimension = pce_inputs_count(pce_bundle_inputs(bundle));
     const size_t outputs = bundle->output_count, modes = bundle->mode_count;
-    double *of_mode = PCE_NEW(arena, double, (block->count * dimension)), *z = NULL;
-    pce_status status = polynomials(bundle, 1, block, arena, &z, error);
+    double *of_mode = PCE_NEW(arena, double, (block->count * dimension)), *slopes = NULL;
+    pce_status status = polynomials(bundle, 1, block, arena, &slopes, error);
+    for (size_t m = 0; status == PCE_OK && m < block->count; m++) {
+        for (size_t k = 0; k < outputs; k++) {
+            slopes[m * outputs + k] = output_slope(bundle, k, slopes[m * outputs + k]);
+            memset(block->results[0] + (m * stride + columns[k]) * dimension, 0,
+                   dimension * sizeof(double));
+        }
+    }
     for (size_t j = 0; status == PCE_OK && j < modes; j++) {
         status = pce_basis_gradient(bundle->basis,
                                     bundle->coefficients + j * pce_basis_size(bundle->basis),
                                     block->count, block->points, of_mode, error);
         for (size_t m = 0; m < block->count; m++) {
             for (size_t k = 0; k < outputs; k++) {
-                const double factor = bundle->loadings ? bundle->loadings[k * modes + j]
-                                                       : pce_scale_slope(&bundle->scale, z[m]);
-                (j == 0 ? pce_scale : pce_add_scaled)(dimension, factor, of_mode + m * dimension,
-                                                      block->results[0] +
-                                                          (m * stride + columns[k]) * dimension);
+                const double loading = bundle->loadings ? bundle->loadings[k * modes + j] : 1;
+                pce_add_scaled(dimension, loading * slopes[m * outputs + k],
+                               of_mode + m * dimension,
+                               block->results[0] + (m * stride + columns[k]) * dimension);
             }
         }
     }
