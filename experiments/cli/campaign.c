@@ -20,7 +20,13 @@ const option campaign_options[] = {
     {"", .type = OPTION_IS_GROUP, .group = campaign_fit_options},
     {"budget", "M", "runs in all, with failed ones and those that the folder holds",
      OPTION_COUNT(campaign_settings, budget), .least = 1, .most = PCE_MAX_BUDGET},
-    {"tolerance", "R", "stop once the error is under R times the output's standard deviation",
+    {"above", "T", "spend the runs on the probability of a value over T",
+     OPTION_REAL(campaign_settings, above)},
+    {"below", "T", "or on that of a value under T; both together are as in analyze",
+     OPTION_REAL(campaign_settings, below)},
+    {"aim", "NAME", "the output that those thresholds are for (default: the first)",
+     OPTION_TEXT(campaign_settings, aim)},
+    {"tolerance", "R", "stop once the error is under R times the output's sd, or that probability",
      OPTION_REAL(campaign_settings, tolerance), .least = 0, .most = 1},
     SEED_OPTION(campaign_settings),
     {0}};
@@ -60,21 +66,46 @@ static void print_place(const run_folder *folder, const char *label, const char 
     }
 }
 
+static pce_status print_report(const pce_surrogate *surrogate, const pce_report_settings *settings,
+                               pce_error *error) {
+    g_autofree char *text = NULL;
+    const pce_status status = pce_surrogate_report(surrogate, settings, &text, error);
+    fputs(text ? text : "", stdout);
+    return status;
+}
+
+/* The thresholds mean nothing to the other outputs, which come first and without them. */
+static pce_status print_reports(const run_folder *folder, const pce_surrogate *surrogate,
+                                pce_error *error) {
+    const size_t count = pce_surrogate_output_count(surrogate);
+    size_t aimed = 0, others[PCE_FEW_OUTPUTS];
+    const pce_report_settings aim = {1, &aimed, .above = run_folder_threshold(folder, "above"),
+                                     .below = run_folder_threshold(folder, "below"), .seed = 1};
+    if (!aim.above && !aim.below) {
+        return print_report(surrogate, NULL, error);
+    }
+    for (size_t k = 0; k < count; k++) {
+        aimed =
+            g_strcmp0(pce_surrogate_output_name(surrogate, k), folder->record.aim) == 0 ? k : aimed;
+    }
+    pce_report_settings rest = {.outputs = others, .seed = 1};
+    for (size_t k = 0; count <= PCE_FEW_OUTPUTS && k + 1 < count; k++) {
+        others[rest.output_count++] = k < aimed ? k : k + 1;
+    }
+    const pce_status status = count > 1 ? print_report(surrogate, &rest, error) : PCE_OK;
+    return status == PCE_OK ? print_report(surrogate, &aim, error) : status;
+}
+
 pce_status campaign_report(run_folder *folder, const pce_surrogate *surrogate, pce_error *error) {
     run_tally tally;
-    pce_status status = run_log_tally(folder, &tally, error);
+    const pce_status status = run_log_tally(folder, &tally, error);
     const size_t total = tally.done + tally.failed;
     printf("Made %zu run%s\n", total, total == 1 ? "" : "s");
     print_place(folder, "runs", "runs.csv", tally.done, NULL);
     print_place(folder, "failures", "failures.csv", tally.failed, "failed");
     print_place(folder, "pending", "pending.csv", tally.out, "still out");
     print_place(folder, "surrogate", "surrogate.json", surrogate != NULL, NULL);
-    g_autofree char *text = NULL;
-    if (status == PCE_OK && surrogate) {
-        status = pce_surrogate_report(surrogate, NULL, &text, error);
-    }
-    fputs(text ? text : "", stdout);
-    return status;
+    return status == PCE_OK && surrogate ? print_reports(folder, surrogate, error) : status;
 }
 
 void campaign_note_tolerance(const run_folder *folder) {

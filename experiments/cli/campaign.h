@@ -12,7 +12,8 @@ typedef struct {
     double tolerance;
     uint64_t seed;
     int degree;
-    const char *scale, *bounds;
+    const char *scale, *bounds, *aim;
+    double above, below;
     bool drop_outliers;
 } campaign_settings;
 

@@ -198,6 +198,13 @@ pce_status options_assign(option_set *set, const option *entry, const char *text
     return store(set, bound, joined ? joined : text, error);
 }
 
+void options_forget(option_set *set, const char *name) {
+    const option *entry = NULL;
+    if (options_find(set, name, &entry, NULL) == PCE_OK) {
+        ((binding *)entry)->given = false;
+    }
+}
+
 bool options_given(const option_set *set, const char *name) {
     const option *entry = NULL;
     return options_find(set, name, &entry, NULL) == PCE_OK && ((const binding *)entry)->given;

@@ -17,6 +17,9 @@ static const option record_keys[] = {
     {"scale", "", "", OPTION_TEXT(folder_record, scale), .by_default = "auto"},
     {"bounds", "", "", OPTION_TEXT(folder_record, bounds), .verbatim = true},
     {"drop-outliers", "", "", OPTION_FLAG(folder_record, drop_outliers), .optional = true},
+    {"above", "", "", OPTION_REAL(folder_record, above), .optional = true},
+    {"below", "", "", OPTION_REAL(folder_record, below), .optional = true},
+    {"aim", "", "", OPTION_TEXT(folder_record, aim), .verbatim = true},
     {0}};
 
 char *run_folder_file(const run_folder *folder, const char *name) {
@@ -60,8 +63,8 @@ static bool is_given(const run_folder *folder, const char *name) {
 }
 
 static pce_status read_record(run_folder *folder, pce_error *error) {
-    static const char *const settings[] = {"budget", "seed",   "degree",
-                                           "scale",  "bounds", "drop-outliers"};
+    static const char *const settings[] = {"budget",        "seed",  "degree", "scale", "bounds",
+                                           "drop-outliers", "above", "below",  "aim"};
     pce_status status = PCE_OK;
     for (size_t k = 0; status == PCE_OK && k < G_N_ELEMENTS(settings); k++) {
         const option *entry = NULL;
@@ -77,6 +80,10 @@ static pce_status read_record(run_folder *folder, pce_error *error) {
                                         : check_unused(folder, error);
     }
     options_apply_defaults(folder->keys);
+    /* The thresholds make one event, so one that is given replaces both. */
+    if (is_given(folder, "above") != is_given(folder, "below")) {
+        options_forget(folder->keys, is_given(folder, "above") ? "below" : "above");
+    }
     if (folder->record.format_version > FORMAT_VERSION) {
         return pce_fail(error, PCE_INVALID, "%s has format version %zu, newer than this pcebench",
                         path, folder->record.format_version);
@@ -164,7 +171,18 @@ pce_status run_folder_check_names(const run_folder *folder, const pce_run_table 
         pce_bounds_parse(folder->record.bounds, outputs, bounds, error) != PCE_OK) {
         return pce_error_prefix(error, "--bounds");
     }
+    size_t aimed = 0;
+    if (is_given(folder, "aim") && outputs->output_count > 0 &&
+        pce_run_table_find(outputs, folder->record.aim, &aimed, error) != PCE_OK) {
+        return pce_error_prefix(error, "--aim");
+    }
     return PCE_OK;
+}
+
+const double *run_folder_threshold(const run_folder *folder, const char *side) {
+    const double *value =
+        g_str_equal(side, "above") ? &folder->record.above : &folder->record.below;
+    return options_given(folder->keys, side) ? value : NULL;
 }
 
 static pce_status create_campaign(run_folder *folder, pce_error *error) {
@@ -175,7 +193,10 @@ static pce_status create_campaign(run_folder *folder, pce_error *error) {
                                       .degree = record->degree,
                                       .literal = true,
                                       .drop_outliers = record->drop_outliers,
-                                      .bounds = record->bounds};
+                                      .bounds = record->bounds,
+                                      .above = run_folder_threshold(folder, "above"),
+                                      .below = run_folder_threshold(folder, "below"),
+                                      .aim = record->aim};
     if (pce_scale_find(record->scale, &settings.scale, error) != PCE_OK) {
         return pce_error_prefix(error, "--scale");
     }

@@ -22,7 +22,8 @@ typedef struct {
     size_t budget;
     uint64_t seed;
     int degree;
-    const char *scale, *bounds;
+    const char *scale, *bounds, *aim;
+    double above, below; /* where their keys are given */
     bool drop_outliers;
 } folder_record;
 
@@ -60,6 +61,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(run_folder, run_folder_close)
 
 /* The path of one of its files. The caller frees it with g_free. */
 char *run_folder_file(const run_folder *folder, const char *name);
+
+/* Its threshold "above" or "below", or NULL if it has none. */
+const double *run_folder_threshold(const run_folder *folder, const char *side);
 
 /* Refuses an option of this call that names none of these outputs. What an earlier call got wrong
  * keeps no run from being saved. */

@@ -1,6 +1,7 @@
 /* The method's two faces: asking for runs in batches, and fitting runs that are given. */
 #include "pce/adaptive/adaptive.h"
 
+#include "pce/adaptive/aim.h"
 #include "pce/adaptive/blend/blend.h"
 #include "pce/core/monitor.h"
 #include "pce/core/order.h"
@@ -22,6 +23,7 @@ static const double BATCH_TIME = 0.2; /* of a result, for the batches before the
 struct pce_adaptive {
     pce_inputs *inputs;
     pce_adaptive_settings settings;
+    pce_aim aim;
     pce_learner *learner;
     pce_arena runs_arena, batch_arena;
     size_t count, capacity; /* runs told */
@@ -41,7 +43,9 @@ pce_status pce_adaptive_create(const pce_inputs *inputs, const pce_adaptive_sett
     if (settings->budget == 0) {
         return pce_fail(error, PCE_INVALID, "the budget must be at least 1 run");
     }
-    if (check_degree(settings->degree, error) != PCE_OK) {
+    pce_aim aim;
+    if (check_degree(settings->degree, error) != PCE_OK ||
+        pce_aim_read(settings->above, settings->below, &aim, error) != PCE_OK) {
         return PCE_INVALID;
     }
     pce_adaptive *made = calloc(1, sizeof *made);
@@ -50,7 +54,7 @@ pce_status pce_adaptive_create(const pce_inputs *inputs, const pce_adaptive_sett
         free(made);
         return pce_out_of_memory(error);
     }
-    *made = (pce_adaptive){.inputs = copy, .settings = *settings};
+    *made = (pce_adaptive){.inputs = copy, .settings = *settings, .aim = aim};
     if (settings->degree == 0 && !settings->literal) {
         made->settings.degree = PCE_ANY_DEGREE;
     }
@@ -196,7 +200,20 @@ static pce_status fill_batch(pce_adaptive *adaptive, size_t designed, pce_rng *r
         return status;
     }
     pce_inputs_draw(adaptive->inputs, rng, size - designed, batch + designed * dimension);
-    return avoid_repeats(adaptive, rng, known, size, error);
+    return PCE_OK;
+}
+
+/* The same for a threshold. A kriging of less than the first batch would mislead the picks. */
+static pce_status fill_aimed(pce_adaptive *adaptive, pce_rng *rng, size_t known, size_t size,
+                             pce_error *error) {
+    const size_t dimension = pce_inputs_count(adaptive->inputs);
+    const bool begun = known >= pce_aim_batch_end(dimension, adaptive->settings.budget, 0);
+    const pce_runs told = {adaptive->inputs, begun ? adaptive->count : 0, adaptive->points,
+                           .values = adaptive->values};
+    const pce_status status = pce_progress(&adaptive->settings.monitor, 0, error);
+    return status == PCE_OK ? pce_aim_design(&adaptive->aim, &told, known, rng, size,
+                                             adaptive->points + known * dimension, error)
+                            : status;
 }
 
 pce_status pce_adaptive_ask_for(pce_adaptive *adaptive, const pce_adaptive_request *request,
@@ -210,8 +227,11 @@ pce_status pce_adaptive_ask_for(pce_adaptive *adaptive, const pce_adaptive_reque
     if (known >= budget) {
         return PCE_OK;
     }
-    const size_t size = request->count > 0 ? pce_min_size(request->count, budget - known)
-                                           : batch_end(budget, known) - known;
+    const bool aimed = pce_is_aimed(&adaptive->aim);
+    const size_t end =
+        aimed ? pce_aim_batch_end(dimension, budget, known) : batch_end(budget, known);
+    const size_t size =
+        request->count > 0 ? pce_min_size(request->count, budget - known) : end - known;
     pce_arena_free(&adaptive->batch_arena);
     double *batch = PCE_NEW(&adaptive->batch_arena, double, (size * dimension));
     if (!batch || !make_room(adaptive, known + size)) {
@@ -226,9 +246,12 @@ pce_status pce_adaptive_ask_for(pce_adaptive *adaptive, const pce_adaptive_reque
         memcpy(adaptive->points + (adaptive->count + m) * dimension, point,
                dimension * sizeof(double));
     }
-    const pce_status status =
-        fill_batch(adaptive, designed_count(adaptive, request->count == 0, known, size), rng, known,
-                   size, error);
+    const size_t designed = designed_count(adaptive, request->count == 0, known, size);
+    pce_status status = aimed ? fill_aimed(adaptive, rng, known, size, error)
+                              : fill_batch(adaptive, designed, rng, known, size, error);
+    if (status == PCE_OK) {
+        status = avoid_repeats(adaptive, rng, known, size, error);
+    }
     if (status == PCE_OK) {
         memcpy(batch, adaptive->points + known * dimension, size * dimension * sizeof(double));
         *count = size;
@@ -276,9 +299,12 @@ pce_status pce_adaptive_result(pce_adaptive *adaptive, pce_expansion **expansion
     const pce_status status = learn(adaptive, true, &PCE_PHASE(monitor, 0, BATCH_TIME), error);
     const pce_runs runs = told_runs(adaptive, adaptive->count);
     const pce_adaptive_settings *given = &adaptive->settings;
-    const pce_blend_settings blending = {
-        given->degree, given->scale, &PCE_PHASE(monitor, BATCH_TIME, 1),
-        .designer = adaptive->learner, .drop_outliers = given->drop_outliers};
+    const pce_blend_settings blending = {given->degree,
+                                         given->scale,
+                                         &PCE_PHASE(monitor, BATCH_TIME, 1),
+                                         .designer = adaptive->learner,
+                                         .drop_outliers = given->drop_outliers,
+                                         .aimed = pce_is_aimed(&adaptive->aim)};
     return status == PCE_OK ? pce_blend(&runs, &blending, expansion, error) : status;
 }
 
@@ -321,9 +347,12 @@ pce_status pce_adaptive_fit(const pce_runs *runs, const pce_fit_settings *settin
     if (arena.failed) {
         return pce_arena_fail(&arena, error);
     }
-    const pce_blend_settings blending = {degree, settings->scale, &settings->monitor,
+    const pce_blend_settings blending = {degree,
+                                         settings->scale,
+                                         &settings->monitor,
                                          .positions = order,
-                                         .drop_outliers = settings->drop_outliers};
+                                         .drop_outliers = settings->drop_outliers,
+                                         .aimed = settings->aimed};
     const pce_status status = pce_blend(&shuffled, &blending, expansion, error);
     pce_arena_free(&arena);
     return status;

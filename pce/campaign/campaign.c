@@ -1,5 +1,6 @@
 #include <pcebench/pce/campaign.h>
 
+#include "pce/adaptive/aim.h"
 #include "pce/campaign/guides.h"
 #include "pce/campaign/learners.h"
 #include "pce/campaign/ledger.h"
@@ -8,6 +9,7 @@
 
 #include <math.h>
 #include <omp.h>
+#include <pcebench/pce/analysis.h>
 #include <stdlib.h>
 
 /* Where the end is not known, each batch adds a quarter, so that few runs are made past it. */
@@ -20,6 +22,8 @@ static const double LARGEST_MOVE = 2;
 struct pce_campaign {
     pce_inputs *inputs;
     pce_campaign_settings settings;
+    pce_aim aim;
+    size_t aimed_output;
     pce_ledger ledger;
     pce_snapshot snapshot;
     bool snapshot_is_current;
@@ -42,16 +46,28 @@ pce_status pce_campaign_create(const pce_inputs *inputs, const pce_campaign_sett
     if (pce_bounds_parse(chosen.bounds, &(pce_run_table){0}, NULL, error) != PCE_OK) {
         return pce_error_prefix(error, "bounds");
     }
+    pce_aim aim;
+    if (pce_aim_read(chosen.above, chosen.below, &aim, error) != PCE_OK) {
+        return PCE_INVALID;
+    }
+    if (chosen.aim && !pce_is_aimed(&aim)) {
+        return pce_fail(error, PCE_INVALID, "to aim at '%.100s', give a threshold: above or below",
+                        chosen.aim);
+    }
     pce_campaign *made = calloc(1, sizeof *made);
     pce_inputs *copy = made ? pce_inputs_copy(inputs) : NULL;
     if (!copy) {
         free(made);
         return pce_out_of_memory(error);
     }
-    *made = (pce_campaign){.inputs = copy, .settings = chosen, .ledger = {.inputs = copy}};
+    *made =
+        (pce_campaign){.inputs = copy, .settings = chosen, .aim = aim, .ledger = {.inputs = copy}};
     omp_init_lock(&made->monitor_lock);
     pce_arena *arena = &made->ledger.arena;
     made->settings.bounds = chosen.bounds ? pce_arena_text(arena, "%s", chosen.bounds) : NULL;
+    made->settings.aim = chosen.aim ? pce_arena_text(arena, "%s", chosen.aim) : NULL;
+    made->settings.above = chosen.above ? &made->aim.above : NULL;
+    made->settings.below = chosen.below ? &made->aim.below : NULL;
     if (arena->failed) {
         pce_campaign_free(made);
         return pce_out_of_memory(error);
@@ -120,6 +136,11 @@ pce_status pce_campaign_runs(pce_campaign *campaign, pce_run_table *runs, const 
 /* Brings the snapshot up to date, with the settings that go by its outputs' names. */
 static pce_status take_stock(pce_campaign *campaign, pce_run_table *runs, pce_error *error) {
     const pce_status status = pce_campaign_runs(campaign, runs, NULL, error);
+    if (status == PCE_OK && campaign->settings.aim && runs->output_count > 0 &&
+        pce_run_table_find(runs, campaign->settings.aim, &campaign->aimed_output, error) !=
+            PCE_OK) {
+        return pce_error_prefix(error, "aim");
+    }
     if (status != PCE_OK || runs->bounds || !campaign->settings.bounds) {
         return status;
     }
@@ -157,7 +178,9 @@ static pce_status teach(pce_campaign *campaign, pce_learners *learners, const pc
                                           .scale =
                                               scale == PCE_SCALE_DEFAULT ? PCE_SCALE_AUTO : scale,
                                           .monitor = {proceed_alone, campaign},
-                                          .drop_outliers = settings->drop_outliers};
+                                          .drop_outliers = settings->drop_outliers,
+                                          .above = settings->above,
+                                          .below = settings->below};
     return pce_learners_update(learners, &method, runs, error);
 }
 
@@ -192,7 +215,8 @@ static pce_status fit_together(const pce_campaign_settings *settings, const pce_
         .literal = true,
         .scale = settings->scale,
         .monitor = settings->monitor,
-        .drop_outliers = settings->drop_outliers};
+        .drop_outliers = settings->drop_outliers,
+        .aimed = settings->above || settings->below};
     return pce_surrogate_fit(runs, &method, surrogate, error);
 }
 
@@ -223,18 +247,41 @@ static size_t first_batch(const pce_campaign *campaign) {
     return FIRST_RUNS_PER_INPUT * pce_inputs_count(campaign->inputs) + SMALLEST_BATCH;
 }
 
+/* As a share of the aimed probability: its move since an `earlier` surrogate, or without one the
+ * distance to the farther end of its interval. It is not finite while the probability is 0. */
+static pce_status aimed_share(const pce_campaign *campaign, const pce_surrogate *surrogate,
+                              const pce_surrogate *earlier, double *share, pce_error *error) {
+    pce_estimate found[2] = {0};
+    pce_status status = PCE_OK;
+    for (size_t k = 0; status == PCE_OK && k < (earlier ? 2 : 1); k++) {
+        status = pce_surrogate_probability(k == 0 ? surrogate : earlier, campaign->aimed_output,
+                                           campaign->aim.above, campaign->aim.below, 1, &found[k],
+                                           error);
+    }
+    const double value = found[0].value;
+    *share = (earlier ? fabs(found[1].value - value)
+                      : fmax(found[0].high - value, value - found[0].low)) /
+             value;
+    return status;
+}
+
 /* Runs that allow no fit yet have not met the tolerance. */
 static pce_status check_tolerance(pce_campaign *campaign, pce_error *error) {
     const pce_run_table *runs = &campaign->snapshot.runs;
     const double tolerance = campaign->settings.tolerance;
     pce_surrogate *now = NULL, *before = NULL;
-    double move = INFINITY;
+    const bool aimed = pce_is_aimed(&campaign->aim);
+    double share = INFINITY, move = INFINITY;
     pce_status status = fit(campaign, runs->count, &now, error);
-    if (status == PCE_OK && pce_estimated_share(now, runs) < tolerance) {
+    if (status == PCE_OK && aimed) {
+        status = aimed_share(campaign, now, NULL, &share, error);
+    }
+    if (status == PCE_OK && (aimed ? share : pce_estimated_share(now, runs)) < tolerance) {
         status = fit(campaign, runs->count * GROWTH_DIVISOR / (GROWTH_DIVISOR + 1), &before, error);
     }
     if (status == PCE_OK && before) {
-        status = pce_changed_share(now, before, runs, &move, error);
+        status = aimed ? aimed_share(campaign, now, before, &move, error)
+                       : pce_changed_share(now, before, runs, &move, error);
     }
     campaign->tolerance_met = move < LARGEST_MOVE * tolerance;
     pce_surrogate_free(now);
@@ -252,8 +299,12 @@ static pce_status choose_guide(pce_campaign *campaign, const pce_run_table *runs
     pce_arena arena = {0};
     pce_run_table columns = *runs;
     size_t mode_count = 0;
+    const bool aimed = pce_is_aimed(&campaign->aim) && runs->output_count > 1;
     const bool many = runs->output_count > PCE_MOST_LEARNERS;
-    pce_status status = many ? pce_find_guides(runs, &arena, &columns, &mode_count, error) : PCE_OK;
+    pce_status status = aimed
+                            ? pce_take_guide(runs, campaign->aimed_output, &arena, &columns, error)
+                        : many ? pce_find_guides(runs, &arena, &columns, &mode_count, error)
+                               : PCE_OK;
     if (status == PCE_OK) {
         status = teach(campaign, &campaign->learners, &columns,
                        many ? PCE_SCALE_LINEAR : campaign->settings.scale, error);
@@ -264,7 +315,8 @@ static pce_status choose_guide(pce_campaign *campaign, const pce_run_table *runs
 }
 
 static size_t usual_batch(const pce_campaign *campaign, size_t spent) {
-    if (campaign->settings.budget > 0 && campaign->settings.tolerance == 0) {
+    if (pce_is_aimed(&campaign->aim) ||
+        (campaign->settings.budget > 0 && campaign->settings.tolerance == 0)) {
         return 0; /* the method divides the budget */
     }
     const size_t first = first_batch(campaign);
@@ -277,9 +329,13 @@ pce_status pce_campaign_ask(pce_campaign *campaign, size_t wanted, size_t *count
     const size_t spent = campaign->ledger.own.count + campaign->ledger.asked.count;
     pce_run_table runs;
     pce_status status = take_stock(campaign, &runs, error);
-    /* The first batch is random, and only the next looks where the fit is least sure. */
-    if (status == PCE_OK && campaign->settings.tolerance > 0 &&
-        runs.count > first_batch(campaign)) {
+    /* The first batch is random, and only the next looks where the fit is least sure. An aim
+     * needs as many runs again to search for other failure modes. */
+    const size_t least =
+        pce_is_aimed(&campaign->aim)
+            ? 2 * pce_aim_batch_end(pce_inputs_count(campaign->inputs), budget_of(campaign), 0) - 1
+            : first_batch(campaign);
+    if (status == PCE_OK && campaign->settings.tolerance > 0 && runs.count > least) {
         status = check_tolerance(campaign, error);
     }
     if (status != PCE_OK || campaign->tolerance_met || spent >= budget_of(campaign)) {

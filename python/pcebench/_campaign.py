@@ -31,7 +31,10 @@ class Campaign:
     """Hands out numbered points, and takes their values in any order, in parts or never.
 
     It asks for no more once `budget` runs are spent, or the error is under `tolerance` times each
-    output's standard deviation. It pickles, so no process need wait for the runs."""
+    output's standard deviation. It pickles, so no process need wait for the runs.
+
+    With `above` or `below`, the runs are spent on that probability, of the first output or the one
+    named `aim`. The tolerance is then the share of it within which its interval must lie."""
 
     def __init__(
         self,
@@ -45,6 +48,9 @@ class Campaign:
         seed: int = 1,
         drop_outliers: bool = False,
         bounds: Bounds = None,
+        above: float | None = None,
+        below: float | None = None,
+        aim: str | None = None,
     ) -> None:
         if budget < 1:
             raise InvalidError(f"the budget must be at least 1, not {budget}")
@@ -52,11 +58,17 @@ class Campaign:
         self._options: dict[str, Any] = {"budget": budget, "tolerance": tolerance, "seed": seed}
         self._interrupt, self._lock = Interrupt(), threading.RLock()
         common = common_settings(degree, scale, self._interrupt)
-        settings = ffi.new("pce_campaign_settings *", self._options | common)
         text = bounds_text(bounds)
-        settings.drop_outliers = drop_outliers
-        settings.bounds = _kept = c_text(text) if text else ffi.NULL
-        self._options.update(degree=degree, scale=scale, drop_outliers=drop_outliers, bounds=text)
+        pointers = {
+            "bounds": c_text(text) if text else ffi.NULL,
+            "aim": ffi.NULL if aim is None else c_text(aim),
+            "above": ffi.NULL if above is None else ffi.new("double *", above),
+            "below": ffi.NULL if below is None else ffi.new("double *", below),
+        }
+        self._options["drop_outliers"] = bool(drop_outliers)
+        settings = ffi.new("pce_campaign_settings *", self._options | common | pointers)
+        self._options.update(degree=degree, scale=scale, bounds=text)
+        self._options.update(above=above, below=below, aim=aim)
         self._handle = create(
             "pce_campaign", lib.pce_campaign_create, self.inputs._handle, settings
         )

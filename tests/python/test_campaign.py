@@ -59,6 +59,19 @@ def test_bad_bounds_are_refused(x, bounds, message):
         pickle.loads(pickle.dumps(pcebench.Campaign(INPUTS, 9, bounds=bounds))).run(product)
 
 
+def test_an_aim_survives_a_pickle():
+    def model(x):
+        return {"bulk": x[:, 0], "margin": np.exp(x[:, 1] - x[:, 0] / 3)}
+
+    campaign = pcebench.Campaign("normal*2", 30, above=np.exp(4), aim="margin")
+    copy = pickle.loads(pickle.dumps(campaign))
+    found = copy.run(model).probability(above=np.exp(4))
+    assert found.value[1] == pytest.approx(7.39e-5, rel=0.05)
+    assert (abs(np.log(copy.runs[1][:, 1]) - 4) < 0.1).any()
+    with pytest.raises(ValueError, match="aim: unknown output 'margins'"):
+        pcebench.adapt(model, "normal*2", 30, above=1, aim="margins")
+
+
 def test_gradients_survive_a_pickle():
     campaign = pcebench.Campaign(INPUTS, 6)
     ids, x = campaign.ask(6)

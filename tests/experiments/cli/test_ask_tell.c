@@ -109,6 +109,25 @@ static void bounds_are_checked_and_remembered(void) {
     CHECK(strstr(scratch_read("work/adapt.ini"), "bounds = :1 T (K)=0:\ndrop-outliers = true\n"));
 }
 
+static void a_folder_remembers_its_aim_and_reports_it(void) {
+    scratch_reset();
+    scratch_write("model", "#!/usr/bin/awk -f\n{ printf \"%.17g %.17g\\n\", $2, $1 + $2 }\n");
+    CHECK_EXIT(run_shell(ASK "--budget 24 --aim sum"), 2, "give a threshold");
+    CHECK_EXIT(run_shell(ASK "--budget 24 --above 1 --below 1"), 2, "must differ");
+    CHECK_SUCCESS(run_shell("chmod +x model && " ASK "--budget 24 --aim sum --above 3.8 && "
+                            "pcebench ask work --count 0 --below 0.2"));
+    CHECK(!strstr(scratch_read("work/adapt.ini"), "above"));
+    const program_result result =
+        run_shell("pcebench adapt --out work --command ./model --outputs first,sum");
+    CHECK_EXIT(result, 0, "");
+    const char *last = strstr(result.out, "Output sum");
+    REQUIRE(last && strstr(result.out, "Output first"));
+    CHECK(strstr(result.out, "below 0.2") > last);
+    CHECK(count("awk -F, 'NR > 13 && ($4 - 0.2)^2 < 0.01' work/runs.csv") > 0);
+    CHECK_EXIT(run_shell("pcebench ask work --aim sun"), 2,
+               "--aim: unknown output 'sun'; did you mean 'sum'?");
+}
+
 static void own_runs_come_first_and_rounded_points_are_known(void) {
     scratch_reset();
     scratch_write("own", "id,b,a,y\n1,0,0,1\n2,0,1,3\n7,1,1,6\n");
@@ -234,7 +253,7 @@ static void the_slurm_example_of_the_manual_runs(void) {
 
 TEST_CASES(TEST(results_come_in_parts_late_twice_or_never),
            TEST(a_refusal_names_its_line_and_saves_nothing),
-           TEST(bounds_are_checked_and_remembered),
+           TEST(bounds_are_checked_and_remembered), TEST(a_folder_remembers_its_aim_and_reports_it),
            TEST(own_runs_come_first_and_rounded_points_are_known),
            TEST(derivatives_are_kept_and_used), TEST(calls_at_the_same_time_lose_nothing),
            TEST(words_and_repeated_points_keep_their_ids), TEST(four_rough_rounds_come_near_adapt),

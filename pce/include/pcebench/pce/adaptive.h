@@ -16,7 +16,10 @@ typedef struct {
     pce_scale_choice scale;
     pce_monitor monitor; /* watches each call that asks for points or for a result */
     bool drop_outliers;  /* as in pce_fit_settings */
-    uint64_t reserved[7];
+    /* Thresholds, as for pce_surrogate_probability, or NULL. With one, the runs are spent on that
+     * probability and not on the whole output. */
+    const double *above, *below;
+    uint64_t reserved[5];
 } pce_adaptive_settings;
 
 pce_status pce_adaptive_create(const pce_inputs *inputs, const pce_adaptive_settings *settings,

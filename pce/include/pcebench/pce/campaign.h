@@ -33,10 +33,15 @@ typedef struct {
     pce_monitor monitor; /* watches each fit. After it has cancelled one, the campaign can go on. */
     bool drop_outliers;  /* as in pce_fit_settings */
     const char *bounds;  /* as for pce_bounds_parse, since the outputs are not known yet */
-    uint64_t reserved[6];
+    /* With a threshold, as in pce_adaptive_settings, the runs are spent on that probability of the
+     * output named `aim`, or of the first. The tolerance is then for the probability: both ends of
+     * its interval must be within that share of it. */
+    const double *above, *below;
+    const char *aim;
+    uint64_t reserved[3];
 } pce_campaign_settings;
 
-/* `settings` may be NULL. The campaign keeps its own copy of the inputs and the texts. */
+/* `settings` may be NULL. The campaign keeps its own copy of all that it is given. */
 pce_status pce_campaign_create(const pce_inputs *inputs, const pce_campaign_settings *settings,
                                pce_campaign **campaign, pce_error *error);
 void pce_campaign_free(pce_campaign *campaign);

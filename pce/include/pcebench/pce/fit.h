@@ -24,6 +24,7 @@ typedef struct {
     pce_scale_choice scale;
     pce_monitor monitor;
     bool drop_outliers; /* runs that the others contradict are faults, and `adaptive` omits them */
+    bool aimed; /* the runs were placed for a threshold, as by pce_adaptive_settings.above */
     uint64_t reserved[7];
 } pce_fit_settings;
 
