@@ -6,8 +6,11 @@ of the method may be chosen on it.
 
 from __future__ import annotations
 
+import io
+import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +18,8 @@ from numpy import cos, exp, log, pi, sin, sqrt
 from scipy import stats
 
 from harness import Array
+
+PROGRAM = Path(__file__).parents[2] / "build" / "pcebench"
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,7 @@ class Function:
     formula: Callable[..., Array]
     noise: float = 0  # as a share of the standard deviation
     sealed: bool = False
+    runs: tuple[int, ...] = (100, 400)
 
 
 def box(*ranges: tuple[float, float]) -> list[Input]:
@@ -66,6 +72,20 @@ def rotated(formula: Callable[..., Array]) -> Callable[..., Array]:
         return formula(*((x - 0.5) @ rotation + 0.5).T)
 
     return of_rows(turned)
+
+
+def diffusion(name: str, inputs: list[Input], options: str) -> Function:
+    """A built-in PDE, with 2 and 3 runs for each input."""
+
+    def solve(x: Array) -> Array:
+        points = io.StringIO()
+        np.savetxt(points, x)
+        command = [str(PROGRAM), "model", "-", *options.split()]
+        text = subprocess.check_output(command, input=points.getvalue(), text=True)
+        return np.loadtxt(io.StringIO(text), skiprows=1, ndmin=1)
+
+    runs = (2 * len(inputs), 3 * len(inputs))
+    return Function(name, PDE, "built in", inputs, of_rows(solve), runs=runs)
 
 
 def ranks(x: Array) -> Array:
@@ -209,6 +229,8 @@ def genz_peak(*x: Array) -> Array:
 
 SMOOTH, ROUGH, WAVY = "smooth", "rough", "oscillatory"
 LOCAL, JUMP, TURNED, TAILS = "localised", "discontinuous", "rotated", "unbounded"
+REGIME, FLOOR, PDE = "rare regime", "kink or floor", "hard PDE"
+PLANE = "--model diffusion-2d --order 2 --elements 10"
 IMPEDANCE = box((0, 100), (40 * pi, 560 * pi), (0, 1), (1, 11))
 
 # fmt: off
@@ -314,6 +336,42 @@ LISTED = [
     Function("sulfur", TAILS, "Tatang et al. 1997, their form",
              lognormals(*((1, cv) for cv in (0.15, 0.4, 0.4, 0.35, 0.1, 0.2, 0.25, 0.35, 0.2))),
              of_rows(lambda x: -np.prod(x, axis=1) * x[:, 4] * x[:, 5])),
+]
+FIRST_COUNT = len(LISTED)  # the functions so far are the classic ones
+LISTED += [
+    Function("rare-step", REGIME, "own", cube(3, -1, 1),
+             lambda a, b, c: a + b + c + 20.0 * (a > 0.94)),
+    Function("rare-switch", REGIME, "own", cube(6),
+             lambda a, b, c, *_: a + c**2 + 10.0 * (b > 0.95)),
+    Function("rare-corner", REGIME, "own", cube(4),
+             lambda a, b, c, d: sin(2 * a + b) + c * d - 4.0 * (a + c > 1.7)),
+    Function("rare-runaway", REGIME, "own", normals(*[(0, 1)] * 3),
+             lambda a, b, c: a + b / 2 + sin(c) + 12 * np.maximum(b - 1.6, 0)),
+    Function("rare-resonance", REGIME, "own", cube(3),
+             lambda a, b, c: (1 + c) / np.hypot(1 - (0.5 + 0.4 * a + 0.2 * b) ** 2, 0.05)),
+    Function("rare-slab", REGIME, "own", cube(5),
+             lambda a, b, c, d, e: a * b + exp(c) + d + (3 + e) * (np.abs(d - 0.3) < 0.025)),
+    Function("floor", FLOOR, "own", normals(*[(0, 1)] * 3),
+             lambda a, b, c: np.maximum(a + 0.5 * b - 0.3 * c, 0)),
+    Function("yield", FLOOR, "own", lognormals((1, 0.2), (1, 0.1), (1.1, 0.1), (1, 0.3)),
+             lambda load, area, limit, k: np.minimum(load / area, limit) * k),
+    Function("overflow", FLOOR, "own", cube(5),
+             lambda a, b, c, d, e: np.maximum(exp(a + b * c) - 1.5 - d * e, 0)),
+    Function("saturation", FLOOR, "own", cube(4, -1, 1),
+             lambda a, b, c, d: np.clip(a + sin(2 * b) / 2 + c * d, -0.8, 0.9)),
+    Function("two-modes", FLOOR, "own", normals((0, 1), (0, 1)),
+             lambda a, b: np.minimum(3 - a, 4 - 2 * b)),
+    Function("worst-of-three", FLOOR, "own", cube(4, 1, 2),
+             lambda a, b, c, d: np.maximum(np.maximum(a * b, 4 * c / d**2), 1 + a + d / 3)),
+    diffusion("normal-20", normals(*[(0, 1)] * 20), "--sigma 1"),
+    diffusion("uniform-30", cube(30, -1, 1), "--sigma 2 --length 0.05"),
+    diffusion("normal-25", normals(*[(0, 1)] * 25), "--sigma 1.2 --length 0.2"),
+    diffusion("rough-40", normals(*[(0, 1)] * 40), "--kernel exponential --sigma 1"),
+    diffusion("plane-30", normals(*[(0, 1)] * 30), f"{PLANE} --sigma 1 --length 0.2"),
+    diffusion("plane-53", normals(*[(0, 1)] * 53), f"{PLANE} --sigma 0.5 --length 0.15"),
+    diffusion("inclusions-16", normals(*[(0, 1)] * 16), "--kernel inclusions --sigma 1"),
+    diffusion("normal-60", normals(*[(0, 1)] * 60), "--sigma 0.5 --length 0.03"),
+    diffusion("uniform-20", cube(20, -1, 1), "--kernel exponential --sigma 2 --length 0.3"),
 ]
 # fmt: on
 
