@@ -7,7 +7,7 @@
 
 /* The rows that say something, and that no earlier one repeats in both point and value. */
 static pce_status find_informative(const pce_runs *runs, pce_arena *arena, size_t *rows,
-                                   size_t *count, pce_error *error) {
+                                   size_t *count, size_t *places, pce_error *error) {
     const size_t dimension = pce_inputs_count(runs->inputs), width = dimension + 1;
     double *table = PCE_NEW(arena, double, (runs->count * width));
     size_t *first_copy = PCE_NEW(arena, size_t, runs->count);
@@ -16,6 +16,7 @@ static pce_status find_informative(const pce_runs *runs, pce_arena *arena, size_
     }
     size_t usable = 0;
     for (size_t m = 0; m < runs->count; m++) {
+        places[m] = SIZE_MAX;
         if (!isnan(runs->values[m]) && pce_run_weight(runs, m) != 0) {
             memcpy(table + usable * width, runs->points + m * dimension,
                    dimension * sizeof(double));
@@ -26,7 +27,9 @@ static pce_status find_informative(const pce_runs *runs, pce_arena *arena, size_
     const pce_status status = pce_find_twins(usable, width, table, first_copy, error);
     *count = 0;
     for (size_t k = 0; status == PCE_OK && k < usable; k++) {
-        if (first_copy[k] == k) {
+        const bool first = first_copy[k] == k;
+        places[rows[k]] = first_copy[k] = first ? *count : first_copy[first_copy[k]];
+        if (first) {
             rows[(*count)++] = rows[k];
         }
     }
@@ -47,8 +50,8 @@ pce_status pce_merge_runs(const pce_runs *runs, pce_arena *arena, pce_merged_run
                           pce_error *error) {
     const size_t dimension = pce_inputs_count(runs->inputs);
     size_t *rows = PCE_NEW(arena, size_t, runs->count);
-    size_t count = 0;
-    if (!rows || find_informative(runs, arena, rows, &count, error) != PCE_OK) {
+    size_t *places = PCE_NEW(arena, size_t, runs->count), count = 0;
+    if (arena->failed || find_informative(runs, arena, rows, &count, places, error) != PCE_OK) {
         return pce_out_of_memory(error);
     }
     const pce_runs used = pce_select_runs(runs, count, rows, arena);
@@ -77,12 +80,15 @@ pce_status pce_merge_runs(const pce_runs *runs, pce_arena *arena, pce_merged_run
                              gradients + k * dimension);
         }
     }
+    for (size_t m = 0; m < runs->count; m++) {
+        places[m] = places[m] == SIZE_MAX ? SIZE_MAX : place[places[m]];
+    }
     double hidden_share = 0;
     for (size_t k = 0; k < distinct; k++) {
         hidden_share += (1 - 1 / copies[k]) / (double)distinct;
     }
     scatter /= sqrt((double)pce_max_size(count - distinct, 1));
-    *merged = (pce_merged_runs){pce_select_runs(runs, distinct, rows, arena), rows, scatter,
+    *merged = (pce_merged_runs){pce_select_runs(runs, distinct, rows, arena), rows, places, scatter,
                                 scatter * sqrt(hidden_share)};
     merged->runs.values = values;
     merged->runs.row_weights = runs->row_weights || distinct < count ? weights : NULL;

@@ -7,6 +7,7 @@
 typedef struct {
     pce_runs runs;  /* in the order of their first appearance */
     size_t *origin; /* [runs.count]: the first given run at each point */
+    size_t *place;  /* [given count]: where each run has gone, or SIZE_MAX if it is left out */
     double scatter; /* the standard deviation among runs at the same point */
     /* The part of it that the means no longer show. An error in predicting them, taken in
      * quadrature with this, is the error in predicting one new run. */

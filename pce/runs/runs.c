@@ -104,3 +104,14 @@ uint64_t pce_run_table_fingerprint(const pce_run_table *table) {
     }
     return pce_hash(hash, table->row_weights, table->row_weights ? column : 0) | 1;
 }
+
+double pce_weighted_rms_error(const pce_runs *runs, const double *predictions) {
+    double misfit = 0, weight = 0;
+    for (size_t m = 0; m < runs->count; m++) {
+        if (!isnan(predictions[m])) {
+            misfit = hypot(misfit, pce_run_weight(runs, m) * (runs->values[m] - predictions[m]));
+            weight = hypot(weight, pce_run_weight(runs, m));
+        }
+    }
+    return misfit / weight;
+}

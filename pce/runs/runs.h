@@ -21,6 +21,10 @@ pce_runs pce_select_runs(const pce_runs *runs, size_t count, const size_t *rows,
  * Check `arena->failed` afterwards. */
 pce_runs pce_output_runs(const pce_run_table *table, size_t output, size_t *rows, pce_arena *arena);
 
+/* √(Σ w² (value − prediction)² / Σ w²) over the predictions that are not NaN. The weights undo a
+ * design's departure from the inputs' density. NaN if there are no predictions. */
+double pce_weighted_rms_error(const pce_runs *runs, const double *predictions);
+
 /* Adds bytes to a hash, which may start at any value. */
 uint64_t pce_hash(uint64_t hash, const void *bytes, size_t length);
 

@@ -1,17 +1,23 @@
 #include "pce/adaptive/adaptive.h"
 #include "pce/core/monitor.h"
 #include "pce/core/vectors.h"
+#include "pce/expansion/calibration.h"
 #include "pce/expansion/expansion.h"
 #include "pce/expansion/scale.h"
 #include "pce/runs/merge.h"
 #include "pce/surrogate/settings.h"
 #include "pce/surrogate/validation.h"
 
+#include <float.h>
 #include <math.h>
 
+/* Values that differ by no more than this many roundings are those of a constant. */
+static const double CONSTANT_ROUNDINGS = 16;
+
 static bool is_constant(const pce_runs *runs) {
+    const double rounding = CONSTANT_ROUNDINGS * DBL_EPSILON * fabs(runs->values[0]);
     size_t m = 1;
-    while (m < runs->count && runs->values[m] == runs->values[0]) {
+    while (m < runs->count && fabs(runs->values[m] - runs->values[0]) <= rounding) {
         m++;
     }
     const size_t slopes = runs->gradients ? runs->count * pce_inputs_count(runs->inputs) : 0;
@@ -249,22 +255,21 @@ static bool has_no_spare_run(const pce_runs *runs, int degree, const pce_expansi
            (used >= distinct || distinct <= 5);
 }
 
-static pce_status estimate_error(const pce_runs *runs, const pce_fit_settings *settings,
-                                 const pce_expansion *expansion, pce_fit_info *info,
-                                 double *estimate, pce_error *error) {
-    *estimate = NAN;
-    if (has_no_spare_run(runs, settings->degree, expansion, info->distinct_points) ||
-        !pce_wants_estimate(settings)) {
-        return PCE_OK;
-    }
-    /* A solver's own estimate must be in the output's units. That of adaptive LARS is the least of
-     * many that it chose between, and flatters. */
-    const bool has_own = pce_may_be_adaptive(settings) ||
-                         (settings->solver->fit && settings->scale != PCE_SCALE_LOG &&
-                          settings->solver != pce_solver_find("adaptive-lars"));
-    if (has_own && !settings->cross_validate) {
-        *estimate = pce_expansion_cv_error(expansion);
-        return PCE_OK;
+/* A solver's own estimate must be in the output's units. That of adaptive LARS is the least of many
+ * that it chose between, and flatters. */
+static bool takes_own_estimate(const pce_fit_settings *settings) {
+    return !settings->cross_validate &&
+           (pce_may_be_adaptive(settings) ||
+            (settings->solver->fit && settings->scale != PCE_SCALE_LOG &&
+             settings->solver != pce_solver_find("adaptive-lars")));
+}
+
+/* Sets the held-out `predictions` [runs], and their RMS error by the weights of `counted`. */
+static pce_status cross_validate(const pce_runs *runs, const pce_runs *counted,
+                                 const pce_fit_settings *settings, pce_fit_info *info,
+                                 double *predictions, double *estimate, pce_error *error) {
+    for (size_t m = 0; m < runs->count; m++) {
+        predictions[m] = NAN;
     }
     /* Least squares at a given degree selects nothing, and knows its leave-one-out residuals. */
     if (settings->degree != PCE_ANY_DEGREE && info->solve.leave_one_out > 0) {
@@ -275,16 +280,66 @@ static pce_status estimate_error(const pce_runs *runs, const pce_fit_settings *s
         info->folds = info->distinct_points;
         return PCE_OK;
     }
-    pce_arena arena = {0};
-    double *predictions = PCE_NEW(&arena, double, runs->count);
-    if (arena.failed) {
-        return pce_arena_fail(&arena, error);
-    }
     const size_t folds = fold_count(info->distinct_points);
     const pce_status status =
         pce_predict_held_out(fit_on_scale, runs, settings, folds, folds, predictions, error);
-    *estimate = pce_weighted_rms_error(runs, predictions);
+    *estimate = pce_weighted_rms_error(counted, predictions);
     info->folds = isnan(*estimate) ? 0 : folds;
+    return status;
+}
+
+/* The runs, with no weight on any that the fit dropped. Check `arena->failed` afterwards. */
+static pce_runs without_dropped(const pce_runs *runs, const pce_expansion_parts *parts,
+                                pce_arena *arena) {
+    pce_runs counted = *runs;
+    double *weights = PCE_NEW(arena, double, runs->count);
+    for (size_t m = 0; weights && m < runs->count; m++) {
+        weights[m] = pce_run_weight(runs, m);
+    }
+    for (size_t k = 0; weights && parts->outliers_dropped && k < parts->outlier_count; k++) {
+        weights[parts->outliers[k]] = 0;
+    }
+    counted.row_weights = weights;
+    return counted;
+}
+
+/* Replaces the expansion by one with the error that held-out runs show, or with none. `merged` is
+ * NULL unless it was the merged runs that were fitted. */
+static pce_status estimate_error(const pce_runs *given, const pce_merged_runs *merged,
+                                 const pce_fit_settings *settings, pce_fit_info *info,
+                                 pce_expansion **expansion, pce_error *error) {
+    const pce_runs *runs = merged ? &merged->runs : given;
+    const bool possible =
+        pce_wants_estimate(settings) &&
+        !has_no_spare_run(runs, settings->degree, *expansion, info->distinct_points);
+    if (possible && takes_own_estimate(settings) && !merged) {
+        return PCE_OK;
+    }
+    pce_arena arena = {0};
+    double *predictions = PCE_NEW(&arena, double, runs->count);
+    double *left_out = PCE_NEW(&arena, double, given->count);
+    pce_expansion *fitted = *expansion;
+    pce_expansion_parts parts = *pce_expansion_parts_of(fitted);
+    const pce_runs counted = without_dropped(runs, &parts, &arena);
+    double found = possible ? parts.cv_error : NAN;
+    pce_status status = arena.failed ? pce_out_of_memory(error) : PCE_OK;
+    if (status == PCE_OK && possible && !takes_own_estimate(settings)) {
+        status = cross_validate(runs, &counted, settings, info, predictions, &found, error);
+        for (size_t m = 0; m < given->count; m++) {
+            const size_t k = merged ? merged->place[m] : m;
+            left_out[m] = k == SIZE_MAX ? NAN : predictions[k];
+        }
+        parts.run_count = given->count;
+        parts.left_out = left_out;
+    }
+    *expansion = NULL;
+    if (status == PCE_OK) {
+        parts.noise = merged ? merged->scatter : parts.noise;
+        const double hidden = hypot(merged ? merged->hidden_scatter : 0, parts.undetermined);
+        const pce_error_estimate estimate = {&counted, hypot(found, hidden), .noise = parts.noise};
+        status = pce_calibrate(&parts, &estimate, expansion, error);
+    }
+    pce_expansion_free(fitted);
     pce_arena_free(&arena);
     return status;
 }
@@ -306,31 +361,22 @@ pce_status pce_fit(const pce_runs *runs, const pce_fit_settings *settings,
     const double fitted_at = validates ? 0.2 : 1, validated_at = resolved.resample ? 0.4 : 1;
     pce_fit_info found = {resolved.solver, merged.runs.count, .degree = PCE_ANY_DEGREE,
                           .solve = {.epsilon = NAN, .residual = NAN, .gap = NAN}};
-    pce_expansion *fitted = NULL;
-    double estimate = NAN;
     resolved.monitor = PCE_PHASE(&whole, 0, fitted_at);
     if (status == PCE_OK) {
-        status = fit_on_scale(used, &resolved, &fitted, &found, error);
+        status = fit_on_scale(used, &resolved, expansion, &found, error);
     }
     resolved.monitor = PCE_PHASE(&whole, fitted_at, validated_at);
     if (status == PCE_OK) {
-        status = estimate_error(used, &resolved, fitted, &found, &estimate, error);
-    }
-    if (status == PCE_OK) {
-        pce_expansion_parts parts = *pce_expansion_parts_of(fitted);
-        parts.cv_error = merges ? hypot(estimate, merged.hidden_scatter) : estimate;
-        parts.draw_count = isnan(estimate) ? 0 : parts.draw_count;
-        status = pce_expansion_assemble(&parts, expansion, error);
+        status = estimate_error(runs, merges ? &merged : NULL, &resolved, &found, expansion, error);
     }
     resolved.monitor = PCE_PHASE(&whole, validated_at, 1);
-    if (status == PCE_OK && resolved.resample && !isnan(estimate) &&
-        pce_expansion_parts_of(fitted)->draw_count == 0 && !pce_may_be_adaptive(&resolved)) {
+    if (status == PCE_OK && resolved.resample && !isnan(pce_expansion_cv_error(*expansion)) &&
+        pce_expansion_parts_of(*expansion)->draw_count == 0 && !pce_may_be_adaptive(&resolved)) {
         status = pce_resample(select_and_fit, used, &resolved, expansion, error);
     }
     if (info) {
         *info = found;
     }
-    pce_expansion_free(fitted);
     pce_arena_free(&arena);
     return status;
 }

@@ -5,8 +5,8 @@
 
 #include "pce/core/monitor.h"
 #include "pce/core/order.h"
-#include "pce/core/vectors.h"
 #include "pce/expansion/bundle.h"
+#include "pce/expansion/calibration.h"
 #include "pce/expansion/expansion.h"
 #include "pce/expansion/scale.h"
 
@@ -39,8 +39,8 @@ static pce_status refit(pce_fitter *fitter, const pce_runs *runs, const pce_fit_
     return status;
 }
 
-/* `fits` are the whole fit and then the refits. `held_out` is the error on their scale. */
-static pce_status take_draws(pce_expansion *const *fits, double factor, double held_out,
+/* `fits` are the whole fit and then the refits. */
+static pce_status take_draws(pce_expansion *const *fits, double factor, const pce_runs *runs,
                              pce_expansion **expansion, pce_error *error) {
     pce_arena arena = {0};
     pce_basis *basis = NULL;
@@ -53,15 +53,13 @@ static pce_status take_draws(pce_expansion *const *fits, double factor, double h
         for (size_t k = 0; k < REFITS * size; k++) {
             draws[k] = factor * (joined.coefficients[size + k] - joined.coefficients[k % size]);
         }
-        /* The draws miss the terms that no refit has, and the held-out error does not. */
-        const double explained = pce_norm(REFITS * size, draws) / sqrt(REFITS) / held_out;
         pce_expansion_parts parts = *pce_expansion_parts_of(fits[0]);
         parts.basis = basis;
         parts.coefficients = joined.coefficients;
         parts.draw_count = REFITS;
         parts.draws = draws;
-        parts.remainder = explained < 1 ? held_out * sqrt(1 - explained * explained) : 0;
-        status = pce_expansion_assemble(&parts, expansion, error);
+        status = pce_calibrate(&parts, &(pce_error_estimate){runs, .error = parts.cv_error},
+                               expansion, error);
     }
     pce_basis_free(basis);
     pce_arena_free(&arena);
@@ -73,11 +71,6 @@ pce_status pce_resample(pce_fitter *fitter, const pce_runs *runs, const pce_fit_
     const size_t left_out = (runs->count + LEFT_OUT - 1) / LEFT_OUT, kept = runs->count - left_out;
     pce_expansion *fits[1 + REFITS] = {*expansion};
     const pce_expansion_parts *whole = pce_expansion_parts_of(*expansion);
-    double slope = 0;
-    for (size_t m = 0; m < runs->count; m++) {
-        const double z = pce_scale_to_polynomial(&whole->scale, runs->values[m]);
-        slope = hypot(slope, pce_scale_slope(&whole->scale, z) / sqrt((double)runs->count));
-    }
     pce_status status = PCE_OK;
     for (size_t r = 0; status == PCE_OK && r < REFITS; r++) {
         status = refit(fitter, runs, settings, &whole->scale, kept, r, &fits[1 + r], error);
@@ -89,8 +82,7 @@ pce_status pce_resample(pce_fitter *fitter, const pce_runs *runs, const pce_fit_
     }
     *expansion = NULL;
     if (status == PCE_OK) {
-        status = take_draws(fits, sqrt((double)kept / (double)left_out), whole->cv_error / slope,
-                            expansion, error);
+        status = take_draws(fits, sqrt((double)kept / (double)left_out), runs, expansion, error);
     }
     pce_free_expansions(1 + REFITS, fits);
     return status;

@@ -92,14 +92,3 @@ pce_status pce_predict_held_out(pce_fitter *fitter, const pce_runs *runs,
     pce_arena_free(&arena);
     return status;
 }
-
-double pce_weighted_rms_error(const pce_runs *runs, const double *predictions) {
-    double misfit = 0, weight = 0;
-    for (size_t m = 0; m < runs->count; m++) {
-        if (!isnan(predictions[m])) {
-            misfit = hypot(misfit, pce_run_weight(runs, m) * (runs->values[m] - predictions[m]));
-            weight = hypot(weight, pce_run_weight(runs, m));
-        }
-    }
-    return misfit / weight;
-}

@@ -18,10 +18,6 @@ pce_status pce_predict_held_out(pce_fitter *fitter, const pce_runs *runs,
                                 const pce_fit_settings *settings, size_t folds, size_t tested,
                                 double *predictions, pce_error *error);
 
-/* √(Σ w² (value − prediction)² / Σ w²) over the predictions that are not NaN. The weights undo a
- * design's departure from the inputs' density. NaN if there are no predictions. */
-double pce_weighted_rms_error(const pce_runs *runs, const double *predictions);
-
 /* Replaces `expansion`, the fitter's own for these runs on its scale, by the same with draws
  * of its error from refits. After a failure it is freed, and NULL. */
 pce_status pce_resample(pce_fitter *fitter, const pce_runs *runs, const pce_fit_settings *settings,

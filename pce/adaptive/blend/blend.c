@@ -1,185 +1,220 @@
 #include "pce/adaptive/blend/blend.h"
 
-#include "pce/adaptive/blend/contest.h"
+#include "pce/adaptive/blend/combine.h"
 #include "pce/adaptive/blend/outliers.h"
-#include "pce/adaptive/blend/probes.h"
-#include "pce/adaptive/blend/screen.h"
+#include "pce/adaptive/blend/power.h"
+#include "pce/adaptive/blend/tuning.h"
 #include "pce/core/monitor.h"
-#include "pce/runs/folds.h"
+#include "pce/expansion/calibration.h"
+#include "pce/runs/merge.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
-#include <string.h>
+#include <omp.h>
+#include <stdatomic.h>
 
+/* Both priors on the chosen scale, and the kernel on the linear one if the choice was close. */
+enum { REGRESSION, KERNEL, LINEAR_KERNEL };
+
+/* It must not move. */
 typedef struct {
-    const pce_runs *runs;
-    const pce_blend_settings *settings;
     pce_arena arena;
-    size_t *first_twin;
-    bool *aside, *tried, *suspect; /* [runs]; the last by distinct point */
-    double *values;
-    const double *probes;
-    double done;
-} job;
+    pce_merged_runs merged;
+    pce_axes axes;
+    pce_blend_problem problem;
+    pce_pilots pilots;
+    pce_candidate candidates[PCE_MOST_CANDIDATES];
+    double *expected;   /* [distinct runs]: what an outlier should have been, or NaN */
+    atomic_bool closed; /* the regression has failed, or left nothing for a kernel to do */
+} fit;
 
-/* Fits the runs that are not `aside`; the first fit also screens them. Each takes most of what is
- * left of the progress, since most are the last. */
-static pce_status fit_without(job *work, const bool *aside, pce_effort effort, pce_contest *contest,
-                              pce_error *error) {
-    const pce_blend_settings *given = work->settings;
-    const bool first = work->done == 0;
-    const pce_contest_settings settings = {{.probes = work->probes,
-                                            .degree = given->degree,
-                                            .effort = effort,
-                                            .designed = given->designer != NULL,
-                                            .learner = first ? given->designer : NULL},
-                                           given->scale,
-                                           first ? work->suspect : NULL};
-    for (size_t m = 0; m < work->runs->count; m++) {
-        work->values[m] = aside[m] ? NAN : work->runs->values[m];
-        work->suspect[m] = false;
+static void fit_clear(fit *of) {
+    for (size_t k = 0; k < PCE_MOST_CANDIDATES; k++) {
+        pce_candidate_clear(&of->candidates[k]);
     }
-    pce_runs runs = *work->runs;
-    runs.values = work->values;
-    const double start = work->done;
-    work->done += BLEND_LAST_FIT_TIME * (1 - start);
-    pce_contest_clear(contest);
-    return pce_contest_hold(&runs, &settings, &PCE_PHASE(given->monitor, start, work->done),
-                            contest, error);
+    pce_pilots_clear(&of->pilots);
+    pce_arena_free(&of->arena);
+    *of = (fit){0};
 }
 
-/* Sets `tried` to the runs that are aside already, and those at points that seem wrong. */
-static pce_status accuse(job *work, const pce_contest *fit, pce_error *error) {
-    const size_t count = work->runs->count, distinct = fit->merged.runs.count;
-    const bool open = fit->winner.surprises && distinct >= OUTLIER_LEAST_RUNS;
-    size_t most = (size_t)(OUTLIER_MOST_SHARE * (double)distinct);
-    for (size_t m = 0; m < count; m++) {
-        most -= most > 0 && (work->aside[m] || work->suspect[m]);
-        work->tried[m] = false;
+static pce_status fit_regression(fit *of, const pce_monitor *monitor, pce_error *error) {
+    pce_candidate *regression = &of->candidates[REGRESSION];
+    const pce_status status = pce_candidate_fit(regression, monitor, error);
+    of->closed = status != PCE_OK || regression->error <= KERNEL_REACH * of->problem.spread;
+    return status;
+}
+
+/* They stop once they are known to be of no use. */
+static pce_status fit_kernels(fit *of, pce_error *error) {
+    pce_candidate *kernel = &of->candidates[KERNEL];
+    pce_status status = of->closed ? PCE_OK : pce_candidate_fit(kernel, NULL, error);
+    if (status == PCE_OK && !of->closed) {
+        status = pce_find_outliers(kernel, of->expected, error);
     }
-    const bool spoilt =
-        open && fit->winner.left_out >
-                    OUTLIER_LEAST_ERROR * pce_robust_spread(&fit->merged.runs, work->values);
-    const pce_status status =
-        spoilt ? pce_find_suspect_runs(distinct, fit->winner.surprises, most, work->suspect, error)
-               : PCE_OK;
-    for (size_t k = 0; open && k < distinct; k++) {
-        work->tried[work->first_twin[fit->merged.origin[k]]] = work->suspect[k];
-    }
-    for (size_t m = count; m-- > 0;) {
-        work->tried[m] =
-            work->aside[m] || (work->tried[work->first_twin[m]] && !isnan(work->runs->values[m]));
+    if (status == PCE_OK && !of->closed && of->pilots.unsettled) {
+        status = pce_candidate_fit(&of->candidates[LINEAR_KERNEL], NULL, error);
     }
     return status;
 }
 
-static bool is_settled(const job *work) {
-    return memcmp(work->tried, work->aside, work->runs->count * sizeof(bool)) == 0;
-}
-
-/* Suspects are heard by a quick fit without them. Large errors mask smaller ones, so a fit without
- * the former is examined again. */
-static pce_status set_aside(job *work, pce_contest *fit, pce_error *error) {
-    const size_t count = work->runs->count;
-    pce_contest quick = {0};
-    pce_status status = PCE_OK;
-    for (size_t round = 0; status == PCE_OK && round < OUTLIER_ROUNDS; round++) {
-        status = accuse(work, fit, error);
-        if (status != PCE_OK || is_settled(work)) {
-            break;
-        }
-        status = fit_without(work, work->tried, PCE_LOW_EFFORT, &quick, error);
-        if (status == PCE_OK) {
-            const pce_hearing hearing = {work->runs,
-                                         &quick.axes,
-                                         quick.winner.expansion,
-                                         quick.merged.runs.count,
-                                         quick.merged.origin,
-                                         quick.winner.surprises};
-            status = pce_hear_suspects(&hearing, work->tried, error);
-        }
-        if (status != PCE_OK || is_settled(work)) {
-            break;
-        }
-        memcpy(work->aside, work->tried, count * sizeof(bool));
-        status = fit_without(work, work->aside, PCE_FULL_EFFORT, fit, error);
+/* The two sides read nothing of each other but `closed`, which only spares work that would be
+ * thrown away, so the result does not depend on the number of threads. With many runs the
+ * regression takes nearly all the time, and has threads of its own. */
+static pce_status fit_candidates(fit *of, const pce_monitor *monitor, pce_error *error) {
+    const pce_blend_problem *problem = &of->problem;
+    const pce_pilots *pilots = &of->pilots;
+    pce_candidate *all = of->candidates;
+    all[REGRESSION] = (pce_candidate){problem, &pce_regression_family, .scale = pilots->scale};
+    all[KERNEL] =
+        (pce_candidate){problem, &pce_kernel_family, pilots->scale, .start = pilots->shape};
+    all[LINEAR_KERNEL] = (pce_candidate){problem, &pce_kernel_family,
+                                         .start = &pilots->linear.kriging.process.shape};
+    const bool parallel = problem->axes && problem->runs.count <= PCE_FEW_RUNS &&
+                          !problem->runs.gradients && omp_get_max_threads() > 1;
+    pce_status status = PCE_OK, of_others = PCE_OK;
+    pce_error cause;
+#pragma omp parallel sections num_threads(2) if (parallel)
+    {
+#pragma omp section
+        status = fit_regression(of, monitor, error);
+#pragma omp section
+        of_others = problem->axes ? fit_kernels(of, &cause) : PCE_OK;
     }
-    pce_contest_clear(&quick);
-    return status;
-}
-
-/* Means of repeated runs hide some of their scatter from the fit. */
-static void count_noise(const job *work, const pce_contest *fit, pce_expansion_parts *parts) {
-    if (work->settings->designer) {
-        const double share = fmin(fit->winner.noise / parts->cv_error, 1);
-        parts->cv_error *= sqrt(1 - (1 - BLEND_DESIGN_NOISE_SHARE) * share * share);
-    } else if (fit->merged.scatter > 0 && !isnan(parts->cv_error)) {
-        const double hidden = fit->merged.hidden_scatter;
-        parts->cv_error = fmax(hypot(parts->cv_error, hidden), fit->merged.scatter);
-        parts->remainder = hypot(parts->remainder, hidden / fit->winner.slope);
+    for (size_t k = KERNEL; of->closed && k < PCE_MOST_CANDIDATES; k++) {
+        all[k].checked = 0;
     }
+    for (size_t k = 0; of->closed && k < problem->runs.count; k++) {
+        of->expected[k] = NAN;
+    }
+    return status == PCE_OK && of_others != PCE_OK ? pce_fail(error, of_others, "%s", cause.message)
+                                                   : status;
 }
 
-static pce_status assemble(job *work, const pce_contest *fit, pce_expansion **expansion,
+static pce_status fit_runs(const pce_blend_problem *problem, const pce_monitor *monitor, fit *of,
                            pce_error *error) {
-    const size_t count = work->runs->count, *positions = work->settings->positions;
-    size_t *outliers = PCE_NEW(&work->arena, size_t, count);
-    if (!outliers) {
-        return pce_out_of_memory(error);
+    const pce_runs *runs = &problem->runs;
+    pce_status status = pce_merge_runs(runs, &of->arena, &of->merged, error);
+    const pce_runs *distinct = &of->merged.runs;
+    if (status == PCE_OK && distinct->count == 0) {
+        return pce_fail(error, PCE_INVALID, "there is no run with a value to fit");
     }
-    pce_expansion_parts parts = *pce_expansion_parts_of(fit->winner.expansion);
-    for (size_t m = 0; m < count; m++) {
-        work->tried[positions ? positions[m] : m] = work->aside[m];
+    of->problem = *problem;
+    of->problem.runs = *distinct;
+    of->problem.spread = gsl_stats_absdev(distinct->values, 1, distinct->count);
+    of->problem.axes = distinct->count >= KERNEL_LEAST_RUNS ? &of->axes : NULL;
+    of->problem.probes = pce_draw_probes(runs->inputs, &of->arena);
+    of->expected = PCE_NEW(&of->arena, double, distinct->count);
+    if (status != PCE_OK || of->arena.failed || !of->problem.probes) {
+        return status != PCE_OK ? status : pce_out_of_memory(error);
     }
-    for (size_t m = 0; m < count; m++) {
-        outliers[parts.outlier_count] = m;
-        parts.outlier_count += work->tried[m];
+    for (size_t k = 0; k < distinct->count; k++) {
+        of->expected[k] = NAN;
     }
-    parts.outliers = outliers;
-    parts.outliers_dropped = true;
-    parts.noise = fit->merged.scatter;
-    for (size_t m = 0; m < count; m++) {
-        work->values[m] = NAN;
+    if (of->problem.axes) {
+        status = pce_axes_choose(distinct, &of->axes, error);
     }
-    for (size_t k = 0; k < fit->merged.runs.count; k++) {
-        const size_t m = fit->merged.origin[k];
-        const double z = pce_scale_to_polynomial(&parts.scale, fit->merged.runs.values[k]);
-        work->values[positions ? positions[m] : m] =
-            pce_scale_to_output(&parts.scale, z - fit->winner.residuals[k]);
+    if (status == PCE_OK) {
+        status = pce_choose_scale(&of->problem, &of->pilots, error);
     }
-    parts.run_count = count;
-    parts.left_out = work->values;
-    count_noise(work, fit, &parts);
-    return pce_expansion_assemble(&parts, expansion, error);
+    return status == PCE_OK ? fit_candidates(of, monitor, error) : status;
+}
+
+/* Marks the given runs that are outliers, and counts them. At a point that was run again, those are
+ * the runs that make its mean wrong. */
+static size_t mark_outliers(const fit *of, const pce_runs *runs, bool *outliers) {
+    size_t count = 0;
+    for (size_t m = 0; m < runs->count; m++) {
+        const size_t k = of->merged.place[m];
+        if (k != SIZE_MAX) {
+            outliers[m] = 2 * fabs(runs->values[m] - of->expected[k]) >
+                          fabs(of->merged.runs.values[k] - of->expected[k]);
+            count += outliers[m];
+        }
+    }
+    return count;
+}
+
+/* Sets the outliers and the left-out predictions, as the caller counts the `count` runs. */
+static void list_runs(const fit *of, size_t count, const bool *outliers, pce_arena *arena,
+                      pce_expansion_parts *parts) {
+    const size_t *positions = of->problem.settings->positions;
+    double *left_out = PCE_NEW(arena, double, count);
+    size_t *listed = PCE_NEW(arena, size_t, count);
+    for (size_t m = 0; !arena->failed && m < count; m++) {
+        const size_t k = of->merged.place[m], position = positions ? positions[m] : m;
+        left_out[position] = k == SIZE_MAX ? NAN : parts->left_out[k];
+        listed[position] = outliers[m];
+    }
+    for (size_t m = 0; !arena->failed && m < count; m++) {
+        if (listed[m]) {
+            listed[parts->outlier_count++] = m;
+        }
+    }
+    parts->outliers = listed;
+    parts->outliers_dropped = of->problem.settings->drop_outliers;
+    parts->run_count = count;
+    parts->left_out = left_out;
+}
+
+/* Means of repeated runs hide some of their scatter from the fit, which is then added. */
+static pce_status conclude(fit *of, size_t count, const bool *outliers, pce_expansion **expansion,
+                           pce_error *error) {
+    if (of->candidates[REGRESSION].checked == 0) {
+        return pce_fail(error, PCE_FAILED, "the adaptive fit is not finite");
+    }
+    pce_combination made = {0};
+    pce_status status = pce_combine(of->candidates, &made, error);
+    pce_expansion_parts *parts = &made.parts;
+    if (status == PCE_OK) {
+        list_runs(of, count, outliers, &made.arena, parts);
+        const double noise = fmax(hypot(made.noise, of->merged.hidden_scatter), of->merged.scatter);
+        parts->cv_error = hypot(pce_remaining_sd(parts->cv_error, made.noise), noise);
+        const bool designed = of->problem.settings->designer;
+        parts->noise = designed ? 0 : of->merged.scatter;
+        const pce_error_estimate estimate = {
+            .runs = &of->problem.runs,
+            .error = parts->cv_error,
+            .noise = noise,
+            .averaged = designed ? noise * sqrt(1 - DESIGN_NOISE_SHARE) : 0,
+            .tails = made.tails,
+            .probes = of->problem.probes};
+        status = made.arena.failed ? pce_out_of_memory(error)
+                                   : pce_calibrate(parts, &estimate, expansion, error);
+    }
+    pce_basis_free(made.basis);
+    pce_arena_free(&made.arena);
+    return status;
 }
 
 pce_status pce_blend(const pce_runs *runs, const pce_blend_settings *settings,
                      pce_expansion **expansion, pce_error *error) {
-    job work = {runs, settings, .done = 0};
-    work.first_twin = PCE_NEW(&work.arena, size_t, runs->count);
-    work.aside = PCE_NEW(&work.arena, bool, runs->count);
-    work.tried = PCE_NEW(&work.arena, bool, runs->count);
-    work.suspect = PCE_NEW(&work.arena, bool, runs->count);
-    work.values = PCE_NEW(&work.arena, double, runs->count);
-    work.probes = pce_draw_probes(runs->inputs, &work.arena);
-    if (work.arena.failed || !work.probes) {
-        return pce_arena_fail(&work.arena, error);
+    pce_arena arena = {0};
+    bool *outliers = PCE_NEW(&arena, bool, runs->count);
+    double *kept = PCE_NEW(&arena, double, runs->count);
+    if (arena.failed) {
+        return pce_arena_fail(&arena, error);
     }
-    pce_contest fit = {0};
-    pce_status status = pce_find_twins(runs->count, pce_inputs_count(runs->inputs), runs->points,
-                                       work.first_twin, error);
-    if (status == PCE_OK) {
-        status = fit_without(&work, work.aside, PCE_FULL_EFFORT, &fit, error);
-    }
-    if (status == PCE_OK) {
-        status = set_aside(&work, &fit, error);
-    }
-    if (status == PCE_OK) {
-        status = pce_progress(settings->monitor, 1, error);
+    const pce_monitor *monitor = settings->monitor;
+    const double first = settings->drop_outliers ? 0.5 : 1; /* of the progress */
+    pce_blend_problem problem = {settings, settings->scale, settings->designer, .runs = *runs};
+    fit made = {0};
+    pce_status status = fit_runs(&problem, &PCE_PHASE(monitor, 0, first), &made, error);
+    if (status == PCE_OK && mark_outliers(&made, runs, outliers) > 0 && settings->drop_outliers) {
+        for (size_t m = 0; m < runs->count; m++) {
+            kept[m] = outliers[m] ? NAN : runs->values[m];
+        }
+        problem.runs.values = kept;
+        problem.learner = NULL;
+        fit_clear(&made);
+        status = fit_runs(&problem, &PCE_PHASE(monitor, first, 1), &made, error);
     }
     if (status == PCE_OK) {
-        status = assemble(&work, &fit, expansion, error);
+        status = pce_progress(monitor, 1, error);
     }
-    pce_contest_clear(&fit);
-    pce_arena_free(&work.arena);
+    if (status == PCE_OK) {
+        status = conclude(&made, runs->count, outliers, expansion, error);
+    }
+    fit_clear(&made);
+    pce_arena_free(&arena);
     return status;
 }

@@ -1,9 +1,19 @@
-/* The adaptive method's final fit: it chooses the output's scale, mixes the polynomial prior with
- * the kernel prior, and sets aside runs that the others contradict. */
+/* The adaptive method's final fit. It chooses the output's scale, combines the polynomial prior
+ * with the kernel prior, and names the runs that the others contradict. */
 #ifndef PCE_ADAPTIVE_BLEND_BLEND_H
 #define PCE_ADAPTIVE_BLEND_BLEND_H
 
 #include "pce/adaptive/learner.h"
+
+/* The parts that it can do without. The suite switches them off, to show their worth. */
+typedef enum {
+    PCE_LEVERAGE_CAP = 1 << 0,
+    PCE_PEAKEDNESS = 1 << 1,
+    PCE_LENGTHS_COST = 1 << 2,
+    PCE_OVERALL_SD = 1 << 3,
+    PCE_REGRESSION_PILOTS = 1 << 4,
+    PCE_LINEAR_RIVAL = 1 << 5,
+} pce_blend_heuristic;
 
 typedef struct {
     int degree; /* a cap, or PCE_ANY_DEGREE */
@@ -13,8 +23,9 @@ typedef struct {
      * is then estimated against the noise-free output, and otherwise against a new run. */
     const pce_learner *designer;
     const size_t *positions; /* [runs]: how the caller counts them; NULL for their own order */
-    bool drop_outliers;      /* as in pce_fit_settings */
-    bool aimed; /* the runs were placed for a threshold, and do not follow the inputs' law */
+    bool drop_outliers;
+    bool aimed;       /* the runs crowd at a threshold, and the fit is wanted there */
+    unsigned without; /* a sum of pce_blend_heuristic */
 } pce_blend_settings;
 
 /* The runs are in the order in which to learn them. They may repeat points, and values may be NaN.

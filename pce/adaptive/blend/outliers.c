@@ -1,209 +1,193 @@
+/* Suspects come from Rosner's generalised extreme studentised deviate test, on the kernel's
+ * left-out residuals. A fit can bend to a wrong run, and to a sharp feature it must, so the kernel
+ * and its scale are then fitted without them. An outlier is missed by that fit by many deviations,
+ * and by far more than any other run. Large errors mask smaller ones, so the new fit is tested too.
+ */
 #include "pce/adaptive/blend/outliers.h"
 
-#include "pce/adaptive/blend/probes.h"
-#include "pce/adaptive/blend/screen.h"
+#include "pce/adaptive/blend/power.h"
+#include "pce/adaptive/blend/tuning.h"
 #include "pce/core/order.h"
-#include "pce/core/vectors.h"
+#include "pce/runs/runs.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
-
-/* `sizes` and `order` [count] get the surprises' sizes, and their ranking. */
-static void rank(size_t count, const double *surprises, double *sizes, size_t *order) {
-    for (size_t m = 0; m < count; m++) {
-        sizes[m] = isnan(surprises[m]) ? 0 : fabs(surprises[m]);
-    }
-    pce_order_by_size(count, sizes, order);
-}
-
-pce_status pce_find_suspect_runs(size_t count, const double *surprises, size_t most, bool *suspect,
-                                 pce_error *error) {
-    pce_arena arena = {0};
-    double *sizes = PCE_NEW(&arena, double, count);
-    size_t *order = PCE_NEW(&arena, size_t, count);
-    if (arena.failed) {
-        return pce_arena_fail(&arena, error);
-    }
-    rank(count, surprises, sizes, order);
-    const double usual = sizes[order[(size_t)(OUTLIER_USUAL_SHARE * (double)count)]];
-    const double whole = pce_norm(count, sizes);
-    double share = 0;
-    size_t standing = 0;
-    while (standing < most && sizes[order[standing]] > OUTLIER_SUSPICION * usual) {
-        share += pow(sizes[order[standing++]] / whole, 2);
-    }
-
-    for (size_t k = 0; k < standing && share > OUTLIER_LEAST_HARM; k++) {
-        suspect[order[k]] = true;
-    }
-    pce_arena_free(&arena);
-    return PCE_OK;
-}
+#include <pcebench/pce/threads.h>
 
 typedef struct {
-    const pce_hearing *hearing;
-    pce_sites sites;
-    double *surprises;     /* [runs]: of every run, by the fit; 0 where it has none */
-    double *predictions;   /* [runs]: of the suspects, in the output's units */
-    double *gaps;          /* [runs] */
-    pce_interval common;   /* the range of the others' values, less its outer parts */
-    double spread;         /* of the values */
-    double usual, largest; /* of the others' surprises */
-} court;
+    const pce_blend_problem *problem;
+    bool *suspect;
+    size_t suspects;
+    size_t *rows; /* [runs]: those that the last fit was given, and then the others */
+    /* [runs], in that order: by that fit, and the sizes of its errors. */
+    double *predictions, *misses, *studentised;
+    double spread; /* of its values: their median absolute deviation */
+} search;
 
-/* A suspect's surprise is its residual over the fit's deviation there. A curved scale shrinks
- * any residual on one side, so half of that is undone. */
-static pce_status confront(const court *work, const bool *aside, pce_arena *arena,
-                           pce_error *error) {
-    const pce_hearing *hearing = work->hearing;
-    const pce_runs *runs = hearing->runs;
-    const size_t dimension = pce_inputs_count(runs->inputs);
-    size_t *rows = PCE_NEW(arena, size_t, runs->count), count = 0;
-    for (size_t m = 0; rows && m < runs->count; m++) {
-        rows[count] = m;
-        count += aside[m];
+/* Sets how a kernel misses the runs that it has left out or has not seen. */
+static pce_status measure(search *work, const pce_candidate *fit, pce_error *error) {
+    const pce_runs *all = &work->problem->runs;
+    const size_t seen = fit->checked;
+    pce_arena arena = {0};
+    const pce_runs unseen = pce_select_runs(all, all->count - seen, work->rows + seen, &arena);
+    work->spread = gsl_stats_mad(fit->problem->runs.values, 1, fit->scaled.count, work->misses);
+    double *means = work->predictions, *sds = work->studentised;
+    const pce_status status = arena.failed
+                                  ? pce_out_of_memory(error)
+                                  : pce_kriging_predict(&fit->kriging, unseen.count, unseen.points,
+                                                        means + seen, sds + seen, error);
+    for (size_t k = 0; status == PCE_OK && k < all->count; k++) {
+        const double z = k < seen ? fit->scaled.values[k] - fit->residuals[k] : means[k];
+        const double sd = k < seen ? fit->deviations[k] : hypot(sds[k], fit->noise_sd);
+        work->predictions[k] = pce_scale_to_output(&fit->scale, z);
+        work->misses[k] = fabs(all->values[work->rows[k]] - work->predictions[k]);
+        work->studentised[k] = work->misses[k] / fabs(pce_scale_slope(&fit->scale, z) * sd);
     }
-    double *points = PCE_NEW(arena, double, (count * dimension));
-    double *means = PCE_NEW(arena, double, count), *doubts = PCE_NEW(arena, double, count);
-    if (arena->failed) {
-        return pce_out_of_memory(error);
-    }
-    for (size_t k = 0; k < count; k++) {
-        pce_scale(dimension, 1, runs->points + rows[k] * dimension, points + k * dimension);
-    }
-    const pce_expansion_parts *parts = pce_expansion_parts_of(hearing->expansion);
-    const pce_bundle bundle = pce_expansion_bundle(hearing->expansion);
-    const pce_status status = pce_probe_bundle(&bundle, count, points, means, doubts, error);
-    for (size_t k = 0; k < count; k++) {
-        const double residual =
-            pce_scale_to_polynomial(&parts->scale, runs->values[rows[k]]) - means[k];
-        const double rounding = OUTLIER_ROUNDING * fabs(means[k]);
-        work->predictions[rows[k]] = pce_scale_to_output(&parts->scale, means[k]);
-        const double miss = runs->values[rows[k]] - work->predictions[rows[k]];
-        const double straight = miss / pce_scale_slope(&parts->scale, means[k]);
-        work->surprises[rows[k]] = residual * sqrt(fmax(straight / residual, 1)) /
-                                   hypot(hypot(doubts[k], parts->remainder), rounding);
-    }
+    pce_arena_free(&arena);
     return status;
 }
 
-/* Whether one of the runs nearest to a suspect departs from the fit the same way, and not by far
- * less. */
-static bool has_witness(const court *work, size_t suspect) {
-    const pce_sites *sites = &work->sites;
-    double *gaps = work->gaps;
-    for (size_t m = 0; m < sites->count; m++) {
-        gaps[m] = 0;
-    }
-    for (size_t a = 0; a < sites->axes->count; a++) {
-        const double *coordinates = sites->coordinates + a * sites->stride;
-        for (size_t m = 0; m < sites->count; m++) {
-            gaps[m] +=
-                pce_squared_gap(coordinates[suspect], coordinates[m], sites->axes->at[a].farthest);
-        }
-    }
-    const double own = work->surprises[suspect];
-    double passed = 0; /* repeats of the suspect's own point are no witnesses */
-    for (size_t k = 0; k < OUTLIER_NEIGHBOURS; k++) {
-        size_t nearest = suspect;
-        for (size_t m = 0; m < sites->count; m++) {
-            nearest =
-                gaps[m] > passed && (nearest == suspect || gaps[m] < gaps[nearest]) ? m : nearest;
-        }
-        const double other = work->surprises[nearest];
-        if (nearest != suspect && gaps[nearest] < OUTLIER_NEAR * 2 * (double)sites->axes->count &&
-            copysign(1, own) * other >
-                fmax(OUTLIER_SUSPICION * work->usual, OUTLIER_FAINTEST_WITNESS * fabs(own))) {
-            return true;
-        }
-        passed = nearest == suspect ? INFINITY : gaps[nearest];
-    }
-    return false;
+/* A true function too can surprise a fit by many deviations, as long as it misses by little. */
+static double severity(const search *work, size_t k, double studentised) {
+    return studentised * sqrt(fmin(work->misses[k] / work->spread, OUTLIER_GROSS));
 }
 
-static double miss_of(const court *work, size_t suspect) {
-    return fabs(work->hearing->runs->values[suspect] - work->predictions[suspect]);
+static bool stands_out(const search *work, size_t k) {
+    return severity(work, k, work->studentised[k]) > OUTLIER_BAR;
 }
 
-/* A true function too can surprise a fit by much, as long as it misses by little. */
-static double bar_for(const court *work, size_t suspect) {
-    const double slightness = sqrt(OUTLIER_GROSS * work->spread / miss_of(work, suspect));
-    return fmax(OUTLIER_LEAST_SURPRISE * fmax(slightness, 1),
-                OUTLIER_GAP * work->largest * fmax(slightness, OUTLIER_GROSSEST));
-}
-
-/* Whether it only goes further where the function is already seen to run away. */
-static bool is_outward(const court *work, size_t suspect) {
-    const double prediction = work->predictions[suspect];
-    return work->hearing->runs->values[suspect] > prediction ? prediction > work->common.hi
-                                                             : prediction < work->common.lo;
-}
-
-/* Among many wrong runs a few are neighbours by chance, so witnesses count only if they are many.
- * The suspects that are cleared show how far this function can surprise, and an outlier must stand
- * out from them too. */
-static void decide(const court *work, bool *witnessed, bool *aside) {
-    const size_t count = work->sites.count;
-    size_t contradicted = 0, borne_out = 0;
-    for (size_t m = 0; m < count; m++) {
-        witnessed[m] = true; /* past so many, the others speak for it */
-        if (aside[m] && fabs(work->surprises[m]) > bar_for(work, m) &&
-            contradicted < OUTLIER_MOST_EXAMINED) {
-            witnessed[m] = has_witness(work, m);
-            borne_out += witnessed[m];
-            contradicted++;
-        }
-    }
-    const bool clustered = (double)borne_out >= OUTLIER_CLUSTERED_SHARE * (double)contradicted;
-    double cleared = 0, cleared_miss = 0;
-    for (size_t m = 0; m < count; m++) {
-        const double size = fabs(work->surprises[m]);
-        if (aside[m] && (!(size > bar_for(work, m)) || (clustered && witnessed[m]))) {
-            cleared = fmax(cleared, size);
-            cleared_miss = fmax(cleared_miss, miss_of(work, m));
-            aside[m] = false;
-        }
-    }
-    for (size_t m = 0; m < count; m++) {
-        const double size = fabs(work->surprises[m]);
-        aside[m] = aside[m] &&
-                   (size > OUTLIER_OVER_CLEARED * cleared ||
-                    miss_of(work, m) > OUTLIER_OVER_MISS * cleared_miss) &&
-                   (size > OUTLIER_OUTWARD * bar_for(work, m) || !is_outward(work, m));
-    }
-}
-
-pce_status pce_hear_suspects(const pce_hearing *hearing, bool *aside, pce_error *error) {
-    const size_t count = hearing->runs->count, used = hearing->used_count;
+/* Rosner's test among the runs that the fit has seen; a plain one among any past its limit. */
+static pce_status add_suspects(search *work, const pce_candidate *fit, pce_error *error) {
+    const size_t count = work->problem->runs.count;
+    const size_t most = (size_t)(OUTLIER_MOST_SHARE * (double)count) + 1;
     pce_arena arena = {0};
-    court work = {hearing,
-                  pce_sites_create(hearing->axes, count, hearing->runs->points, &arena),
-                  PCE_NEW(&arena, double, count),
-                  PCE_NEW(&arena, double, count),
-                  PCE_NEW(&arena, double, count),
-                  .usual = 1,
-                  .largest = 1};
-    size_t *order = PCE_NEW(&arena, size_t, used);
-    bool *witnessed = PCE_NEW(&arena, bool, count);
+    pce_deletion *deletions = PCE_NEW(&arena, pce_deletion, most);
+    size_t found = most - work->suspects;
     const pce_status status =
-        arena.failed ? pce_out_of_memory(error) : confront(&work, aside, &arena, error);
-    if (status == PCE_OK && hearing->surprises) {
-        rank(used, hearing->surprises, work.gaps, order);
-        work.usual = work.gaps[order[(size_t)(OUTLIER_USUAL_SHARE * (double)used)]];
-        work.largest = work.gaps[order[(size_t)(OUTLIER_LARGEST_SHARE * (double)used)]];
-        for (size_t k = 0; k < used; k++) {
-            work.surprises[hearing->used[k]] = hearing->surprises[k];
+        deletions ? pce_kriging_delete(&fit->kriging, OUTLIER_MASKED, &found, deletions, error)
+                  : pce_out_of_memory(error);
+    while (status == PCE_OK && found > 0 &&
+           severity(work, deletions[found - 1].run, deletions[found - 1].studentised) <
+               SUSPICION_BAR) {
+        found--;
+    }
+    for (size_t k = 0; status == PCE_OK && k < found; k++) {
+        work->suspect[work->rows[deletions[k].run]] = true;
+        work->suspects++;
+    }
+    for (size_t k = fit->checked; k < fit->scaled.count && work->suspects < most; k++) {
+        work->suspect[work->rows[k]] = stands_out(work, k);
+        work->suspects += stands_out(work, k);
+    }
+    pce_arena_free(&arena);
+    return status;
+}
+
+static size_t list_rows(search *work) {
+    const size_t count = work->problem->runs.count;
+    size_t kept = 0, others = count;
+    for (size_t m = 0; m < count; m++) {
+        work->rows[work->suspect[m] ? --others : kept++] = m;
+    }
+    return kept;
+}
+
+/* Fits the runs that are not suspects, and with `again` looks for more among them. */
+static pce_status refit(search *work, bool again, pce_error *error) {
+    pce_arena arena = {0};
+    pce_blend_problem rest = *work->problem;
+    rest.runs = pce_select_runs(&rest.runs, list_rows(work), work->rows, &arena);
+    rest.probes = NULL;
+    pce_pilots pilots = {0};
+    pce_status status =
+        arena.failed ? pce_out_of_memory(error) : pce_choose_scale(&rest, &pilots, error);
+    pce_candidate fit = {&rest, &pce_kernel_family, pilots.scale, .start = pilots.shape};
+    if (status == PCE_OK) {
+        status = pce_candidate_fit(&fit, NULL, error);
+    }
+    if (status == PCE_OK && fit.checked > 0) {
+        status = measure(work, &fit, error);
+    }
+    if (status == PCE_OK && fit.checked > 0 && again) {
+        status = add_suspects(work, &fit, error);
+    }
+    pce_candidate_clear(&fit);
+    pce_pilots_clear(&pilots);
+    pce_arena_free(&arena);
+    return status;
+}
+
+/* Whether the run just under a gap in the ranking is a surprise, and next to one above it. */
+static bool tails_off(const search *work, const pce_sites *sites, const size_t *order, size_t gap,
+                      double *closeness) {
+    const size_t run = work->rows[order[gap]];
+    const pce_kernel isotropic = pce_kernel_of(&(pce_shape){0}, sites->axes->count);
+    pce_kernel_broadest(&isotropic, sites, run, sites, sites->count, closeness);
+    double nearest = 0;
+    size_t nearer = 0;
+    for (size_t k = 0; k < sites->count; k++) {
+        const double here = closeness[work->rows[order[k]]];
+        nearest = k < gap ? fmax(nearest, here) : nearest;
+        nearer += k > gap && here > nearest;
+    }
+    return work->studentised[order[gap]] > OUTLIER_MASKED && nearer < OUTLIER_NEIGHBOURS;
+}
+
+/* The outliers are the suspects above the last gap in the ranking of all runs. Those of a sharp
+ * feature fall without one, or go on in its neighbours. */
+static pce_status decide(const search *work, pce_arena *arena, double *expected, pce_error *error) {
+    const pce_runs *runs = &work->problem->runs;
+    const pce_sites sites = pce_sites_create(work->problem->axes, runs->count, runs->points, arena);
+    size_t *order = PCE_NEW(arena, size_t, runs->count), count = 0;
+    double *severities = PCE_NEW(arena, double, runs->count);
+    double *closeness = PCE_NEW(arena, double, runs->count);
+    if (arena->failed) {
+        return pce_out_of_memory(error);
+    }
+    for (size_t k = 0; k < runs->count; k++) {
+        severities[k] = severity(work, k, work->studentised[k]);
+    }
+    pce_order_by_size(runs->count, severities, order);
+    for (size_t k = 0; work->suspect[work->rows[order[k]]] && stands_out(work, order[k]); k++) {
+        if (severities[order[k]] > OUTLIER_GAP * severities[order[k + 1]] &&
+            !tails_off(work, &sites, order, k + 1, closeness)) {
+            count = k + 1;
         }
     }
+    for (size_t k = 0; k < count; k++) {
+        expected[work->rows[order[k]]] = work->predictions[order[k]];
+    }
+    return PCE_OK;
+}
+
+pce_status pce_find_outliers(const pce_candidate *kernel, double *expected, pce_error *error) {
+    const size_t count = kernel->problem->runs.count;
+    if (kernel->checked < OUTLIER_LEAST_RUNS) {
+        return PCE_OK;
+    }
+    pce_arena arena = {0};
+    search work = {.problem = kernel->problem,
+                   .suspect = PCE_NEW(&arena, bool, count),
+                   .rows = PCE_NEW(&arena, size_t, count),
+                   .predictions = PCE_NEW(&arena, double, count),
+                   .misses = PCE_NEW(&arena, double, count),
+                   .studentised = PCE_NEW(&arena, double, count)};
+    if (arena.failed) {
+        return pce_arena_fail(&arena, error);
+    }
+    list_rows(&work);
+    const int threads = pce_blas_hold();
+    pce_status status = measure(&work, kernel, error);
     if (status == PCE_OK) {
-        for (size_t k = 0; k < used; k++) {
-            work.gaps[k] = hearing->runs->values[hearing->used[k]];
-        }
-        const size_t outer = (size_t)(OUTLIER_FAR_OUT * (double)used);
-        work.common.lo = gsl_stats_select(work.gaps, 1, used, outer);
-        work.common.hi = gsl_stats_select(work.gaps, 1, used, used - 1 - outer);
-        work.spread = pce_robust_spread(hearing->runs, work.gaps);
-        decide(&work, witnessed, aside);
+        status = add_suspects(&work, kernel, error);
+    }
+    for (size_t round = 1, known = 0; status == PCE_OK && work.suspects > known; round++) {
+        known = work.suspects;
+        status = refit(&work, round < OUTLIER_ROUNDS, error);
+    }
+    pce_blas_release(threads);
+    if (status == PCE_OK && work.suspects > 0) {
+        status = decide(&work, &arena, expected, error);
     }
     pce_arena_free(&arena);
     return status;

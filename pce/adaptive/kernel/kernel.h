@@ -7,7 +7,7 @@
 #ifndef PCE_ADAPTIVE_KERNEL_KERNEL_H
 #define PCE_ADAPTIVE_KERNEL_KERNEL_H
 
-#include "pce/adaptive/blend/tuning.h"
+#include "pce/adaptive/kernel/tuning.h"
 #include "pce/core/memory.h"
 
 #include <pcebench/pce/runs.h>

@@ -27,10 +27,14 @@ static void grow(pce_process *process, size_t count, pce_shape shape, size_t ste
 
 /* The shape is sought on few runs, refined on more, and used on all. Where the few explain little,
  * as when they are too sparse for a wave, it is sought again on more. */
-static void find_shape(pce_process *process) {
+static void find_shape(pce_process *process, const pce_shape *start, size_t steps) {
     const size_t count = process->sites.count, few = pce_min_size(count, KRIGING_FIRST_RUNS);
     process->sites.count = few;
-    pce_process_search(process);
+    if (start) {
+        grow(process, few, *start, steps);
+    } else {
+        pce_process_search(process);
+    }
     const bool lost = !(process->deviance < 2 * (double)few * log(KRIGING_UNEXPLAINED));
     if (lost && count > few) {
         process->sites.count = pce_min_size(count, KRIGING_SEARCHED_RUNS);
@@ -89,10 +93,10 @@ pce_status pce_kriging_fit(const pce_axes *axes, const pce_runs *runs, const pce
         return PCE_OK;
     }
     pce_scale(count, 1 / kriging->spread, values, values);
-    if (start) {
-        grow(&kriging->process, count, *start, steps);
+    if (start && steps == 0) {
+        grow(&kriging->process, count, *start, 0);
     } else {
-        find_shape(&kriging->process);
+        find_shape(&kriging->process, start, steps);
     }
     kriging->deviance = kriging->process.deviance + 2 * (double)count * log(kriging->spread);
     if (isfinite(kriging->deviance)) {
@@ -114,7 +118,7 @@ static void whiten(const pce_process *process, bool back, size_t rows, size_t st
 }
 
 pce_status pce_kriging_predict(const pce_kriging *kriging, size_t count, const double *points,
-                               double *means, double *doubts, pce_error *error) {
+                               double *means, double *sds, pce_error *error) {
     enum { BLOCK = 256 };
     const pce_process *process = &kriging->process;
     const size_t known = process->sites.count;
@@ -134,9 +138,58 @@ pce_status pce_kriging_predict(const pce_kriging *kriging, size_t count, const d
         whiten(process, false, sites.count, known, block);
         for (size_t m = 0; m < sites.count; m++) {
             const double left = fmax(1 - pce_dot(known, block + m * known, block + m * known), 0);
-            doubts[first + m] = kriging->spread * sqrt(process->variance * left);
+            sds[first + m] = kriging->spread * sqrt(process->variance * left);
         }
     }
+    pce_arena_free(&arena);
+    return PCE_OK;
+}
+
+/* Without run j, P = K⁻¹ becomes P − c cᵀ, where c is its column j over √P_jj. The weights α and
+ * the sum of squares yᵀα follow. */
+pce_status pce_kriging_delete(const pce_kriging *kriging, double least, size_t *count,
+                              pce_deletion *deletions, pce_error *error) {
+    const pce_process *process = &kriging->process;
+    const size_t size = process->sites.count;
+    pce_arena arena = {0};
+    double *weights = PCE_NEW(&arena, double, size), *precisions = PCE_NEW(&arena, double, size);
+    double *columns = PCE_NEW(&arena, double, (*count * size));
+    if (arena.failed) {
+        return pce_arena_fail(&arena, error);
+    }
+    for (size_t m = 0; m < size; m++) {
+        weights[m] = process->weights[m];
+        precisions[m] = process->variance * pow(kriging->spread / kriging->deviations[m], 2);
+    }
+    double squares = process->variance * (double)size;
+    size_t taken = 0;
+    for (; taken < *count; taken++) {
+        size_t j = 0;
+        double most = 0;
+        for (size_t m = 0; m < size; m++) {
+            const double square = weights[m] * weights[m] / precisions[m];
+            j = square > most ? m : j;
+            most = fmax(most, square);
+        }
+        squares = fmax(squares - most, DBL_EPSILON * squares);
+        deletions[taken] = (pce_deletion){j, sqrt(most / squares * (double)(size - taken - 1))};
+        if (!(deletions[taken].studentised > least)) {
+            break;
+        }
+        double *column = columns + taken * size;
+        column[j] = 1;
+        LAPACKE_dpotrs_work(LAPACK_COL_MAJOR, 'U', (int)size, 1, process->factor, (int)size, column,
+                            (int)size);
+        for (const double *earlier = columns; earlier < column; earlier += size) {
+            pce_add_scaled(size, -earlier[j], earlier, column);
+        }
+        pce_scale(size, 1 / sqrt(precisions[j]), column, column);
+        pce_add_scaled(size, -weights[j] / sqrt(precisions[j]), column, weights);
+        for (size_t m = 0; m < size; m++) {
+            precisions[m] = m == j ? INFINITY : precisions[m] - column[m] * column[m];
+        }
+    }
+    *count = taken;
     pce_arena_free(&arena);
     return PCE_OK;
 }
@@ -217,7 +270,7 @@ static pce_status assemble(const pce_kriging *kriging, const pce_kriging_goal *g
         status = pce_term_basis(kriging->runs.inputs, count, projection->terms.at, &basis, error);
     }
     if (status == PCE_OK) {
-        pce_scale(count * goal->draw_count, kriging->spread, draws, draws);
+        pce_scale(count * goal->draw_count, goal->inflation * kriging->spread, draws, draws);
         pce_scale(count, kriging->spread, projection->coefficients, projection->coefficients);
         projection->coefficients[0] += kriging->centre;
         const pce_expansion_parts parts = {basis, projection->coefficients,

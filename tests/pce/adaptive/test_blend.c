@@ -10,6 +10,8 @@
 enum { TEST_POINTS = 5000 };
 
 static const pce_fit_settings LEARNING = {.degree = PCE_ANY_DEGREE, .scale = PCE_SCALE_AUTO};
+static const pce_fit_settings DROPPING = {
+    .degree = PCE_ANY_DEGREE, .scale = PCE_SCALE_AUTO, .drop_outliers = true};
 
 static void wave(const double *x, size_t count G_GNUC_UNUSED, double *y) {
     *y = sin(55 * x[0]) / (1 + 3 * x[0]) + pow(x[0], 4);
@@ -49,7 +51,8 @@ static double rms_error(const pce_expansion *expansion, const char *inputs, test
     return sqrt(sum / (double)count);
 }
 
-static pce_surrogate *fit_file(const char *name, const char *text) {
+static pce_surrogate *fit_file(const char *name, const char *text,
+                               const pce_fit_settings *settings) {
     g_autoptr(pce_inputs) inputs = test_inputs(text);
     g_autofree char *path = g_build_filename(TEST_DATA, "runs", name, NULL);
     const size_t dimension = pce_inputs_count(inputs);
@@ -62,7 +65,7 @@ static pce_surrogate *fit_file(const char *name, const char *text) {
     }
     const pce_run_table runs = {
         .inputs = inputs, .count = count, .points = rows, .output_count = 1, .values = values};
-    return test_fit(&runs, NULL);
+    return test_fit(&runs, settings);
 }
 
 static pce_statistics statistics_of(const pce_surrogate *surrogate) {
@@ -72,24 +75,25 @@ static pce_statistics statistics_of(const pce_surrogate *surrogate) {
 }
 
 static void a_wave_is_not_taken_for_noise(void) {
-    g_autoptr(pce_surrogate) fitted = fit_file("wave.csv", "uniform(0,1)");
+    g_autoptr(pce_surrogate) fitted = fit_file("wave.csv", "uniform(0,1)", NULL);
     CHECK(rms_error(pce_surrogate_expansion(fitted, 0), "uniform(0,1)", wave, TEST_POINTS) < 1e-5);
 }
 
 /* exp(a · x) of normal inputs has the mean exp(|a|²/2). */
 static void heavy_tails_have_their_moments(void) {
-    g_autoptr(pce_surrogate) tail = fit_file("heavy_tail.csv", "normal*3");
+    g_autoptr(pce_surrogate) tail = fit_file("heavy_tail.csv", "normal*3", NULL);
     const double square = 1.5 * 1.5 + 1 + 0.7 * 0.7;
     CHECK_RELATIVE(statistics_of(tail).mean.value, exp(square / 2), 1e-3);
     CHECK_RELATIVE(statistics_of(tail).sd.value, sqrt(expm1(square) * exp(square)), 1e-2);
-    g_autoptr(pce_surrogate) collapse = fit_file("collapse.dat", "uniform(0,1)");
+    g_autoptr(pce_surrogate) collapse = fit_file("collapse.dat", "uniform(0,1)", NULL);
     CHECK_RELATIVE(statistics_of(collapse).mean.value, 1.0 / 260, 1e-2); /* of exp(−260 x) */
 }
 
 /* No sample reaches those tails either, so the true error comes from a Gauss rule. */
 static void the_estimate_counts_tails_that_no_run_reached(void) {
     enum { NODES = 60 };
-    g_autoptr(pce_surrogate) fitted = fit_file("gamma_ratio.csv", "gamma(20,1e4) gamma(2,50)");
+    g_autoptr(pce_surrogate) fitted =
+        fit_file("gamma_ratio.csv", "gamma(20,1e4) gamma(2,50)", NULL);
     const pce_expansion *expansion = pce_surrogate_expansion(fitted, 0);
     double nodes[2][NODES], weights[2][NODES], error = 0;
     for (size_t i = 0; i < 2; i++) {
@@ -109,7 +113,7 @@ static void the_estimate_counts_tails_that_no_run_reached(void) {
 }
 
 static void a_slip_is_named_and_set_aside(void) {
-    g_autoptr(pce_surrogate) fitted = fit_file("outlier.csv", "uniform(0,1)*8");
+    g_autoptr(pce_surrogate) fitted = fit_file("outlier.csv", "uniform(0,1)*8", &DROPPING);
     const pce_expansion_parts *parts = pce_expansion_parts_of(pce_surrogate_expansion(fitted, 0));
     CHECK(parts->outlier_count == 1 && parts->outliers[0] == 11);
     CHECK_NEAR(statistics_of(fitted).sd.value, 45.6, 0.05);
@@ -124,11 +128,11 @@ static void wrong_runs_are_found_and_cost_little(void) {
         memcpy(drawn.points + (size_t)3 * (RUNS - 1), drawn.points, 3 * sizeof(double));
         drawn.values[RUNS - 1] = drawn.values[0];
         const pce_runs runs = runs_of(&drawn);
-        g_autoptr(pce_expansion) clean = fit(&runs, &LEARNING);
+        g_autoptr(pce_expansion) clean = fit(&runs, &DROPPING);
         for (size_t k = 0; k < COUNT(wrong); k++) {
             drawn.values[wrong[k]] += k % 2 ? -3 : 6;
         }
-        g_autoptr(pce_expansion) spoilt = fit(&runs, &LEARNING);
+        g_autoptr(pce_expansion) spoilt = fit(&runs, &DROPPING);
         const pce_expansion_parts *parts = pce_expansion_parts_of(spoilt);
         const double error = rms_error(clean, "uniform*3", cone, TEST_POINTS);
         CHECK(pce_expansion_parts_of(clean)->outlier_count == 0);
@@ -144,7 +148,7 @@ static void a_code_for_failure_of_any_size_is_set_aside(void) {
         g_auto(test_runs) drawn = test_draw_runs("uniform(1,2)*3", reciprocal, 1, 80, 1);
         drawn.values[5] = drawn.values[50] = codes[k];
         const pce_runs runs = runs_of(&drawn);
-        g_autoptr(pce_expansion) expansion = fit(&runs, &LEARNING);
+        g_autoptr(pce_expansion) expansion = fit(&runs, &DROPPING);
         CHECK_THAT(pce_expansion_parts_of(expansion)->outlier_count == 2, "%g", codes[k]);
         CHECK(rms_error(expansion, "uniform(1,2)*3", reciprocal, TEST_POINTS) < 1e-8);
     }
@@ -154,7 +158,7 @@ static void a_sharp_feature_is_kept(void) {
     for (uint64_t seed = 0; seed < test_rounds(4); seed++) {
         g_auto(test_runs) drawn = test_draw_runs("uniform*2", bump, 1, 150, seed);
         const pce_runs runs = runs_of(&drawn);
-        g_autoptr(pce_expansion) expansion = fit(&runs, &LEARNING);
+        g_autoptr(pce_expansion) expansion = fit(&runs, &DROPPING);
         CHECK(pce_expansion_parts_of(expansion)->outlier_count == 0);
     }
 }

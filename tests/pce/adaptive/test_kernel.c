@@ -113,7 +113,7 @@ static void the_expansion_follows_the_mean_at_new_points(void) {
         REQUIRE(pce_kriging_predict(&of->kriging, COUNT(means), probes, means, doubts, NULL) ==
                 PCE_OK);
         const double doubt = rms(doubts, NULL);
-        const pce_kriging_goal goal = {-1, doubt / 10, PROBES, DRAWS, probes, means};
+        const pce_kriging_goal goal = {-1, doubt / 10, PROBES, DRAWS, probes, means, 1};
         g_autoptr(pce_expansion) expansion = NULL;
         REQUIRE(pce_kriging_expand(&of->kriging, &goal, &expansion, NULL) == PCE_OK);
         REQUIRE(pce_expansion_evaluate(expansion, PROBES, fresh, values, NULL) == PCE_OK);

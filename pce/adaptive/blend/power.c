@@ -1,0 +1,189 @@
+#include "pce/adaptive/blend/power.h"
+
+#include "pce/adaptive/blend/tuning.h"
+#include "pce/expansion/scale.h"
+
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+#include <omp.h>
+
+enum { LADDER = sizeof POWERS / sizeof *POWERS, MOST_TRIALS = 2 + LADDER + POWER_REFINEMENTS };
+
+typedef struct {
+    double power, deviance;
+} trial;
+
+typedef struct {
+    pce_pilots *pilots;
+    double unit;
+    pce_interval range; /* of all the values, over the unit */
+    size_t count;
+    trial tried[MOST_TRIALS], best;
+    pce_shape shape; /* of the last pilot with a fit */
+} search;
+
+void pce_pilots_clear(pce_pilots *pilots) {
+    pce_candidate_clear(&pilots->linear);
+    pce_candidate_clear(&pilots->curved);
+}
+
+/* The unit is the middle of the logarithms, which keeps ratios from overflowing. */
+static search search_create(const pce_runs *runs, pce_pilots *pilots) {
+    double least = 0, most = 0;
+    gsl_stats_minmax(&least, &most, runs->values, 1, runs->count);
+    const double unit = copysign(sqrt(fabs(least)) * sqrt(fabs(most)), most);
+    return (search){pilots, unit, {least / unit, most / unit}, .best = {1, INFINITY}};
+}
+
+/* False if some values come so near the pole or the zero that rounding cannot tell them apart. */
+static bool resolves(const search *work, double power) {
+    const double first = pow(work->range.lo, power), second = pow(work->range.hi, power);
+    return fmin(first, second) > SCALE_LEAST_RESOLVED && isfinite(first + second);
+}
+
+/* Of the values themselves, so it includes the scale's Jacobian. */
+static double deviance_of(const pce_candidate *pilot) {
+    double deviance = pilot->checked > 0 ? pilot->kriging.deviance : INFINITY;
+    for (size_t m = 0; m < pilot->checked; m++) {
+        deviance += 2 * log(fabs(pce_scale_slope(&pilot->scale, pilot->scaled.values[m])));
+    }
+    return deviance;
+}
+
+/* Each pilot starts from the shape of the last. */
+static pce_status try_power(search *work, double power, pce_error *error) {
+    pce_pilots *pilots = work->pilots;
+    const pce_candidate *best = work->best.power == 1 ? &pilots->linear : &pilots->curved;
+    pce_candidate pilot = {&pilots->problem, &pce_kernel_family,
+                           .start = best->checked > 0 ? &work->shape : NULL};
+    if (power != 1) {
+        pilot.scale = (pce_output_scale){power, 0, work->unit, -INFINITY, INFINITY};
+    }
+    const pce_status status = pce_candidate_fit(&pilot, NULL, error);
+    work->shape = pilot.checked > 0 ? pilot.kriging.process.shape : work->shape;
+    const trial made = work->tried[work->count++] = (trial){power, deviance_of(&pilot)};
+    if (power == 1 || (made.deviance < work->best.deviance && resolves(work, power) &&
+                       pilot.left_out_error < POWER_ERROR_SLACK * best->left_out_error)) {
+        pce_candidate *kept = power == 1 ? &pilots->linear : &pilots->curved;
+        pce_candidate_clear(kept);
+        *kept = pilot;
+        work->best = made;
+    } else {
+        pce_candidate_clear(&pilot);
+    }
+    return status;
+}
+
+/* The lowest point of the parabola through the best power and its two neighbours, or NaN if that
+ * promises no clear gain. */
+static double between_neighbours(const search *work) {
+    const trial *best = &work->best, *below = NULL, *above = NULL;
+    for (const trial *at = work->tried; at < work->tried + work->count; at++) {
+        below = at->power < best->power && (!below || at->power > below->power) ? at : below;
+        above = at->power > best->power && (!above || at->power < above->power) ? at : above;
+    }
+    if (!below || !above || fmin(below->deviance, above->deviance) < best->deviance) {
+        return NAN;
+    }
+    const double left = (best->deviance - below->deviance) / (best->power - below->power);
+    const double right = (above->deviance - best->deviance) / (above->power - best->power);
+    const double bend = (right - left) / (above->power - below->power);
+    const double step = -(left + bend * (best->power - below->power)) / (2 * bend);
+    return bend * step * step > POWER_CLEAR_GAIN ? best->power + step : NAN;
+}
+
+/* Walks down the ladder of powers from 1 while the deviance falls, or else up. */
+static pce_status find_power(search *work, pce_error *error) {
+    pce_status status = try_power(work, 1, error);
+    for (size_t k = 0; status == PCE_OK && k < LADDER &&
+                       (k == 0 || work->tried[k].deviance < work->tried[k - 1].deviance);
+         k++) {
+        status = try_power(work, POWERS[k], error);
+    }
+    if (status == PCE_OK && work->count == 2) {
+        status = try_power(work, HIGHEST_POWER, error);
+    }
+    for (size_t k = 0; status == PCE_OK && k < POWER_REFINEMENTS && work->best.power != 1 &&
+                       !isnan(between_neighbours(work));
+         k++) {
+        status = try_power(work, between_neighbours(work), error);
+    }
+    return status;
+}
+
+/* The scales between which the pilots choose. The regression tends to prefer a lower power than the
+ * kernel does, so it tries the whole one below too. */
+enum { LINEAR, LIKELIEST, LOWER, SCALES };
+
+/* errors [SCALES] by the regression, with 0 where it finds a polynomial; unless the kernel predicts
+ * the runs better, and then they stay as they are. */
+static pce_status consult_regression(const search *work, const double *probes,
+                                     const pce_output_scale *scales, double *errors,
+                                     pce_error *error) {
+    pce_blend_problem problem = work->pilots->problem;
+    problem.probes = probes;
+    const size_t count = work->best.power < LOWER_POWER_FROM && work->best.power > -1 &&
+                                 resolves(work, scales[LOWER].power)
+                             ? SCALES
+                             : LOWER;
+    pce_error causes[SCALES] = {0};
+    double found[SCALES] = {INFINITY, INFINITY, INFINITY}, left_out = INFINITY;
+#pragma omp parallel for schedule(dynamic) reduction(min : left_out) if (omp_get_max_threads() > 1)
+    for (size_t k = 0; k < count; k++) {
+        pce_candidate pilot = {&problem, &pce_regression_family, .scale = scales[k]};
+        causes[k].status = pce_candidate_fit(&pilot, NULL, &causes[k]);
+        found[k] = pilot.regression.exact ? 0 : pilot.error;
+        left_out =
+            fmin(left_out, pilot.regression.exact ? 0 : pilot.optimism * pilot.left_out_error);
+        pce_candidate_clear(&pilot);
+    }
+    for (size_t k = 0; k < SCALES; k++) {
+        if (causes[k].status != PCE_OK) {
+            return pce_fail(error, causes[k].status, "%s", causes[k].message);
+        }
+        errors[k] = left_out < work->pilots->curved.left_out_error ? found[k] : errors[k];
+    }
+    return PCE_OK;
+}
+
+/* The linear scale wins ties, since its coefficients are the ones that a caller expects. */
+static pce_status learn_scale(const pce_blend_problem *problem, pce_pilots *pilots,
+                              pce_error *error) {
+    search work = search_create(&problem->runs, pilots);
+    pce_status status = find_power(&work, error);
+    const double power = work.best.power;
+    const pce_output_scale scales[SCALES] = {
+        [LIKELIEST] = {power, 0, work.unit, -INFINITY, INFINITY},
+        [LOWER] = {ceil(power) - 1, 0, work.unit, -INFINITY, INFINITY}};
+    double errors[SCALES] = {pilots->linear.left_out_error, INFINITY, INFINITY};
+    if (status == PCE_OK && work.best.deviance < work.tried[0].deviance - POWER_CLEAR_GAIN) {
+        errors[LIKELIEST] = pilots->curved.left_out_error;
+        if (problem->probes && pce_blend_has(problem, PCE_REGRESSION_PILOTS)) {
+            status = consult_regression(&work, problem->probes, scales, errors, error);
+        }
+    }
+    const size_t best = errors[LOWER] < errors[LIKELIEST] ? LOWER : LIKELIEST;
+    const bool curved = errors[LINEAR] > SCALE_LEAST_GAIN * errors[best];
+    const pce_candidate *chosen = curved ? &pilots->curved : &pilots->linear;
+    pilots->scale = scales[curved ? best : LINEAR];
+    pilots->shape = chosen->checked > 0 ? &chosen->kriging.process.shape : NULL;
+    pilots->unsettled = curved && errors[LINEAR] < SCALE_DECISIVE_GAIN * errors[best] &&
+                        pce_blend_has(problem, PCE_LINEAR_RIVAL);
+    return status;
+}
+
+pce_status pce_choose_scale(const pce_blend_problem *problem, pce_pilots *pilots,
+                            pce_error *error) {
+    *pilots = (pce_pilots){.problem = *problem};
+    pilots->problem.runs.count = pce_min_size(problem->runs.count, PILOT_RUNS);
+    pilots->problem.runs.gradients = NULL;
+    pilots->problem.probes = NULL;
+    pilots->problem.effort = PCE_LOW_EFFORT;
+    if (problem->scale == PCE_SCALE_LOG) {
+        return pce_log_scale(&problem->runs, &pilots->scale, error);
+    }
+    return problem->scale == PCE_SCALE_AUTO && problem->axes &&
+                   pce_log_scale(&problem->runs, &(pce_output_scale){0}, NULL) == PCE_OK
+               ? learn_scale(problem, pilots, error)
+               : PCE_OK;
+}
