@@ -1,21 +1,32 @@
 #include "pce/analysis/answers.h"
 
+#include "pce/analysis/verdict.h"
 #include "pce/surrogate/json.h"
 
 #include <math.h>
+
+/* The quantiles of rows stop at the last row, however far out they are asked for. */
+static bool is_extrapolated(const pce_surrogate *surrogate, size_t output, double level,
+                            double quantile) {
+    const pce_interval range = surrogate->outputs[output].assessment.run_range;
+    const double rows = (double)pce_inputs_rows(surrogate->inputs, NULL);
+    return rows > 0 ? fmin(level, 1 - level) * rows < 1
+                    : quantile < range.lo || quantile > range.hi;
+}
 
 pce_status pce_answer(const pce_surrogate *surrogate, size_t output,
                       const pce_report_settings *settings, pce_arena *arena, pce_answers *answers,
                       pce_error *error) {
     const size_t dimension = pce_inputs_count(surrogate->inputs);
     const bool has_threshold = settings->above || settings->below;
-    *answers = (pce_answers){.quantile_count = settings->quantile_count,
-                             .probabilities = settings->quantiles,
-                             .quantiles = PCE_NEW(arena, pce_estimate, settings->quantile_count),
-                             .probability = has_threshold ? PCE_NEW(arena, pce_estimate, 1) : NULL,
-                             .second_order = settings->second_order
-                                                 ? PCE_NEW(arena, double, (dimension * dimension))
-                                                 : NULL};
+    *answers = (pce_answers){
+        .quantile_count = settings->quantile_count,
+        .probabilities = settings->quantiles,
+        .quantiles = PCE_NEW(arena, pce_estimate, settings->quantile_count),
+        .extrapolated = PCE_NEW(arena, bool, settings->quantile_count),
+        .probability = has_threshold ? PCE_NEW(arena, pce_probability, 1) : NULL,
+        .second_order =
+            settings->second_order ? PCE_NEW(arena, double, (dimension * dimension)) : NULL};
     pce_status status =
         arena->failed ? pce_out_of_memory(error)
                       : pce_surrogate_statistics(surrogate, output, &answers->statistics, error);
@@ -27,8 +38,12 @@ pce_status pce_answer(const pce_surrogate *surrogate, size_t output,
             pce_surrogate_quantiles(surrogate, output, settings->quantile_count,
                                     settings->quantiles, settings->seed, answers->quantiles, error);
     }
+    for (size_t k = 0; status == PCE_OK && k < settings->quantile_count; k++) {
+        answers->extrapolated[k] =
+            is_extrapolated(surrogate, output, settings->quantiles[k], answers->quantiles[k].value);
+    }
     if (status == PCE_OK && has_threshold) {
-        status = pce_surrogate_probability(
+        status = pce_surrogate_probability_details(
             surrogate, output, settings->above ? *settings->above : NAN,
             settings->below ? *settings->below : NAN, settings->seed, answers->probability, error);
     }
@@ -36,8 +51,11 @@ pce_status pce_answer(const pce_surrogate *surrogate, size_t output,
 }
 
 static json_t *interval_json(pce_estimate estimate) {
-    return isnan(estimate.low) ? json_null()
-                               : pce_numbers_json(2, (const double[]){estimate.low, estimate.high});
+    return pce_interval_json((pce_interval){estimate.low, estimate.high});
+}
+
+static json_t *count_json(size_t count) {
+    return count == PCE_UNKNOWN_COUNT ? json_null() : json_integer((json_int_t)count);
 }
 
 /* Sets the list `key`, and `interval_key`, which is null without error bars. */
@@ -64,16 +82,39 @@ static json_t *findings_json(const pce_assessment *assessment) {
     return list;
 }
 
+static json_t *set_runs(json_t *object, const pce_assessment *of) {
+    const bool known = of->run_count > 0;
+    object =
+        pce_json_set(object, "run_count", count_json(known ? of->run_count : PCE_UNKNOWN_COUNT));
+    object = pce_json_set(object, "failed_runs",
+                          count_json(known ? of->failed_runs : PCE_UNKNOWN_COUNT));
+    object = pce_json_set(object, "run_range", pce_interval_json(of->run_range));
+    if (of->noise > 0) {
+        object = pce_json_set(object, "noise", pce_number_json(of->noise));
+        object = pce_json_set(object, "response_error", pce_number_json(of->response_error));
+    }
+    return object;
+}
+
 static json_t *set_questions(json_t *object, size_t dimension, const pce_answers *answers) {
     if (answers->quantile_count > 0) {
         object = pce_json_set(object, "quantile_levels",
                               pce_numbers_json(answers->quantile_count, answers->probabilities));
         object = set_estimates(object, "quantiles", "quantiles_interval", answers->quantile_count,
                                answers->quantiles);
+        json_t *marks = json_array();
+        for (size_t k = 0; k < answers->quantile_count; k++) {
+            marks = pce_json_append(marks, json_boolean(answers->extrapolated[k]));
+        }
+        object = pce_json_set(object, "quantiles_extrapolated", marks);
     }
     if (answers->probability) {
-        object = pce_json_set(object, "probability", pce_number_json(answers->probability->value));
-        object = pce_json_set(object, "probability_interval", interval_json(*answers->probability));
+        const pce_probability *found = answers->probability;
+        object = pce_json_set(object, "probability", pce_number_json(found->estimate.value));
+        object = pce_json_set(object, "probability_interval", interval_json(found->estimate));
+        object = pce_json_set(object, "runs_beyond", count_json(found->runs_beyond));
+        object =
+            pce_json_set(object, "extrapolated_interval", pce_interval_json(found->extrapolated));
     }
     if (answers->second_order) {
         json_t *rows = json_array();
@@ -111,8 +152,13 @@ json_t *pce_answers_json(const pce_surrogate *surrogate, size_t output,
     object = set_estimates(object, "sobol_total", "sobol_total_interval", dimension,
                            statistics->sobol_total);
     if (statistics->shapley) {
+        object = set_estimates(object, "shapley", "shapley_interval", dimension,
+                               pce_lacks_effects(statistics) ? NULL : statistics->shapley);
+    }
+    object = set_runs(object, &of->assessment);
+    if (pce_has_bound(pce_output_bounds(surrogate, output))) {
         object =
-            set_estimates(object, "shapley", "shapley_interval", dimension, statistics->shapley);
+            pce_json_set(object, "bounds", pce_interval_json(pce_output_bounds(surrogate, output)));
     }
     return set_questions(object, dimension, answers);
 }

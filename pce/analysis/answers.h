@@ -11,8 +11,9 @@ typedef struct {
     size_t quantile_count;
     const double *probabilities;
     pce_estimate *quantiles;
-    pce_estimate *probability; /* NULL unless asked for */
-    double *second_order;      /* likewise */
+    bool *extrapolated;           /* of each quantile: whether it lies beyond the runs */
+    pce_probability *probability; /* NULL unless asked for */
+    double *second_order;         /* likewise */
 } pce_answers;
 
 /* They live in `arena`. */

@@ -282,6 +282,14 @@ static void count_levels(const pce_run_table *table, pce_arena *arena, pce_desig
         const pce_input *input = pce_inputs_at(table->inputs, i);
         const size_t levels = pce_input_is_discrete(input) ? 0 : pce_runs_levels(&runs, i);
         review->levels[i] = levels;
+        if (levels == 2 && !table->gradients && !review->blind_spot) {
+            review->blind_spot =
+                pce_arena_text(arena,
+                               "The runs have only two values of %s, so they cannot show whether "
+                               "the output bends between them, which would move even its mean. Add "
+                               "runs from 'sample', which fall between them.",
+                               input->name);
+        }
         if (levels > 1 && levels < fewest) {
             fewest = levels;
             review->coarseness =
@@ -315,9 +323,9 @@ pce_status pce_review_design(const pce_run_table *table, pce_arena *arena,
     if (!columns) {
         return pce_arena_fail(&scratch, error);
     }
+    review->blind_spot = find_blind_spot(dimension, columns, arena);
     count_levels(table, arena, review);
     find_unseen_levels(table, arena, review);
-    review->blind_spot = find_blind_spot(dimension, columns, arena);
     if (columns->count >= LEAST_ROWS && !table->designed && !is_weighted(table)) {
         review->dependence = find_dependence(table->inputs, columns, arena);
         review->mismatch = find_mismatch(dimension, columns, arena);

@@ -10,7 +10,7 @@
 typedef struct {
     const char *dependence; /* the runs are not correlated as the inputs are */
     const char *mismatch;   /* they do not follow an input's distribution */
-    const char *blind_spot; /* two inputs never move together */
+    const char *blind_spot; /* two inputs never move together, or one has only two values */
     const char *unseen;     /* levels of an input never occur, */
     double unseen_share;    /* of this probability */
     const char *coarseness; /* they lie on a coarse grid */

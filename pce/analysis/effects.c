@@ -184,8 +184,11 @@ static void finish(sampler *work, size_t samples, size_t vectors, const double *
                    double *figures) {
     const size_t count = work->sets->count, width = OF_SETS + 2 * count;
     const double *control = sums + vectors * width, of_control = normaliser(work, control);
+    /* A bound may cut off the very tails that decide the polynomial's indices. */
+    const bool is_controlled = work->sets->slopes || !work->integrand->bundle->bounds;
     for (size_t v = 0; v < vectors; v++, sums += width) {
-        const double likeness = pow(sums[WITH_CONTROL], 2) / (sums[VARIANCE] * control[VARIANCE]);
+        const double likeness =
+            is_controlled ? pow(sums[WITH_CONTROL], 2) / (sums[VARIANCE] * control[VARIANCE]) : 0;
         const double whole = normaliser(work, sums);
         for (size_t k = 0; k < 2 * count; k++) {
             const size_t s = work->sets->slopes ? k % count : k;

@@ -11,7 +11,7 @@ static inline size_t pce_figure_count(const pce_inputs *inputs) {
     return PCE_INDICES + 2 * pce_inputs_count(inputs);
 }
 
-/* Whether a bundle's statistics follow from its coefficients. */
+/* Whether a bundle's statistics follow from its coefficients, but for its bounds. */
 static inline bool pce_is_exact(const pce_bundle *bundle) {
     return bundle->scale.unit == 0 && pce_inputs_independent(pce_bundle_inputs(bundle));
 }

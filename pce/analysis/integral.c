@@ -2,14 +2,11 @@
 
 #include "pce/core/vectors.h"
 
-#include <pcebench/pce/sampling.h>
-
+#include <gsl/gsl_cdf.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
-#include <stdio.h>
 
 enum {
-    WIDEST_NET = 120, /* past this many dimensions, Sobol' points are no better than random ones */
     PILOT_POINTS = 1024,
     PILOT_RATIO = 8, /* points for each input, at least */
     SWEEPS = 20,
@@ -20,47 +17,36 @@ enum {
 
 static const double TAIL_STRETCH = 2, DAMPING = 0.8;
 
-pce_status pce_draw_normals(pce_rng *rng, size_t count, size_t width, double *normals,
-                            pce_error *error) {
-    if (width > WIDEST_NET) {
-        for (size_t k = 0; k < count * width; k++) {
-            normals[k] = pce_rng_normal(rng);
-        }
-        return PCE_OK;
-    }
-    char text[32];
-    snprintf(text, sizeof text, "normal*%zu", width);
-    pce_inputs *inputs = NULL;
-    pce_basis *basis = NULL;
-    pce_status status = pce_inputs_parse(text, &inputs, error);
-    if (status == PCE_OK) {
-        status = pce_basis_create(inputs, 0, 1, &basis, error);
-    }
-    if (status == PCE_OK) {
-        status =
-            pce_sample(pce_strategy_find("sobol"), NULL, basis, rng, count, normals, NULL, error);
-    }
-    pce_basis_free(basis);
-    pce_inputs_free(inputs);
-    return status;
+pce_coverage pce_coverage_for(size_t draws) {
+    const double count = (double)draws;
+    return (pce_coverage){draws,
+                          draws > 1 ? gsl_cdf_tdist_Qinv(0.025, count - 1) *
+                                          sqrt((1 + 1 / count) / (count - 1))
+                                    : NAN,
+                          gsl_cdf_tdist_Qinv(0.025, PCE_REPLICATES - 1)};
 }
 
 /* The changes of a variance are mostly upwards, since the estimate is smoother than the truth. So
  * the interval is centred on their mean, but always holds the estimate. */
-pce_estimate pce_bracket(double value, double noise, size_t draws, const double *changes,
+pce_estimate pce_bracket(double value, double noise, pce_coverage coverage, const double *changes,
                          size_t stride) {
+    const size_t draws = coverage.draws;
     if (draws == 0) {
         return (pce_estimate){value, NAN, NAN};
     }
-    const double count = (double)draws, shift = gsl_stats_mean(changes, stride, draws);
+    const double shift = gsl_stats_mean(changes, stride, draws);
     double spread = 0;
     for (size_t r = 0; r < draws; r++) {
         spread = hypot(spread, changes[r * stride] - shift);
     }
-    /* Student's t to 1% from five degrees of freedom on, by its series in their reciprocal. */
-    const double freedom = count - 1, t = 1.96 + 2.37 / freedom + 3.4 / (freedom * freedom);
-    const double reach = hypot(t * spread * sqrt((1 + 1 / count) / freedom), 2.36 * noise);
+    const double reach = hypot(coverage.of_draws * spread, coverage.of_noise * noise);
     return (pce_estimate){value, value + fmin(shift - reach, 0), value + fmax(shift + reach, 0)};
+}
+
+pce_estimate pce_add_error(pce_estimate of, pce_interval other) {
+    return (pce_estimate){of.value,
+                          of.value - hypot(of.value - of.low, fmax(of.value - other.lo, 0)),
+                          of.value + hypot(of.high - of.value, fmax(other.hi - of.value, 0))};
 }
 
 /* The least-squares slopes of z in normals that are nearly orthogonal, by Richardson's iteration.
@@ -112,6 +98,7 @@ static const pce_bundle *normalise(const pce_bundle *bundle, double *units, pce_
     pce_bundle *normalised = PCE_NEW(arena, pce_bundle, 1);
     double *loadings = PCE_NEW(arena, double, (bundle->output_count * modes));
     double *coefficients = PCE_NEW(arena, double, size);
+    pce_interval *bounds = PCE_NEW(arena, pce_interval, bundle->output_count);
     if (arena->failed) {
         return bundle;
     }
@@ -120,17 +107,21 @@ static const pce_bundle *normalise(const pce_bundle *bundle, double *units, pce_
         units[0] = fabs(bundle->scale.unit);
         normalised->scale.origin /= units[0];
         normalised->scale.unit /= units[0];
-        return normalised;
     }
-    for (size_t k = 0; k < bundle->output_count; k++) {
+    for (size_t k = 0; bundle->scale.unit == 0 && k < bundle->output_count; k++) {
         pce_bundle_mix(bundle, 0, k, 1, coefficients);
         const double norm = pce_norm(size, coefficients);
         units[k] = isnormal(norm) ? ldexp(1, ilogb(norm)) : 1;
         for (size_t j = k * modes; j < (k + 1) * modes; j++) {
             loadings[j] = (bundle->loadings ? bundle->loadings[j] : 1) / units[k];
         }
+        normalised->loadings = loadings;
     }
-    normalised->loadings = loadings;
+    for (size_t k = 0; bundle->bounds && k < bundle->output_count; k++) {
+        bounds[k] =
+            (pce_interval){bundle->bounds[k].lo / units[k], bundle->bounds[k].hi / units[k]};
+        normalised->bounds = bounds;
+    }
     return normalised;
 }
 
@@ -233,9 +224,10 @@ pce_status pce_integrate(const pce_integrand *integrand, const pce_estimator *es
     for (size_t r = 1; status == PCE_OK && r < members; r++) {
         pce_add_scaled(length, -1, drawn, drawn + r * length);
     }
+    const pce_coverage coverage = pce_coverage_for(members - 1);
     for (size_t k = 0; status == PCE_OK && k < length; k++) {
         estimates[k] = pce_bracket(gsl_stats_mean(figures + k, length, PCE_REPLICATES),
-                                   pce_replicate_error(figures + k, length), members - 1,
+                                   pce_replicate_error(figures + k, length), coverage,
                                    drawn + length + k, length);
     }
     pce_arena_free(&arena);

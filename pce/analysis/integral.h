@@ -1,9 +1,11 @@
 /* Statistics by randomised quasi-Monte Carlo, where the coefficients do not give them: on a curved
- * scale, or with dependent inputs. It all happens in independent standard normals. */
+ * scale, against a bound, or with dependent inputs. It all happens in independent standard normals.
+ */
 #ifndef PCE_ANALYSIS_INTEGRAL_H
 #define PCE_ANALYSIS_INTEGRAL_H
 
 #include "pce/analysis/exact.h"
+#include "pce/analysis/net.h"
 
 #include <pcebench/pce/analysis.h>
 
@@ -12,14 +14,22 @@ enum { PCE_REPLICATES = 8 }; /* independent estimates, whose spread is the error
 /* The standard error of the mean of figures [PCE_REPLICATES], `stride` apart. */
 double pce_replicate_error(const double *figures, size_t stride);
 
-/* normals [count][width], evenly spread. The count is best a power of two. */
-pce_status pce_draw_normals(pce_rng *rng, size_t count, size_t width, double *normals,
-                            pce_error *error);
+/* Student's factors for 95%: on the norm of so many draws about their mean, and on a standard error
+ * of integration. */
+typedef struct {
+    size_t draws;
+    double of_draws, of_noise;
+} pce_coverage;
+
+pce_coverage pce_coverage_for(size_t draws);
 
 /* The 95% interval of a figure, from its standard error of integration and from the changes
  * [draws], `stride` apart, that the draws of the fit's error make to it. */
-pce_estimate pce_bracket(double value, double noise, size_t draws, const double *changes,
+pce_estimate pce_bracket(double value, double noise, pce_coverage coverage, const double *changes,
                          size_t stride);
+
+/* Adds an independent error in quadrature, given as the interval that it alone would make. */
+pce_estimate pce_add_error(pce_estimate of, pce_interval other);
 
 /* What is known of a bundle before it is integrated. */
 typedef struct {

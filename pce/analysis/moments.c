@@ -1,8 +1,9 @@
 /* The mean and standard deviation by integration.
  *
  * A *control* c with a mean of 0 and a variance of 1 goes along: the polynomial itself if the
- * inputs are independent, and otherwise the position along the integrand's direction. The weights
- * are then multiplied by the quadratic in c that gets those two moments right. */
+ * inputs are independent and there are no bounds, and otherwise the position along the integrand's
+ * direction. The weights are then multiplied by the quadratic in c that gets those two moments
+ * right. */
 #include "pce/analysis/integral.h"
 
 #include "pce/core/vectors.h"
@@ -95,7 +96,8 @@ static pce_status sum_points(const pce_integrand *integrand, size_t count, const
                         .first = PCE_NEW(&arena, double, (POWERS * vectors)),
                         .second = PCE_NEW(&arena, double, (POWERS * vectors))};
     double *values = PCE_NEW(&arena, double, (BLOCK * vectors));
-    const double *exact = integrand->exact;
+    /* A bound may cut off the very tails that hold the polynomial's variance. */
+    const double *exact = integrand->bundle->bounds ? NULL : integrand->exact;
     pce_status status = arena.failed ? pce_out_of_memory(error) : PCE_OK;
     for (size_t first = 0; status == PCE_OK && first < count; first += BLOCK) {
         const size_t length = pce_min_size(BLOCK, count - first);

@@ -1,5 +1,6 @@
 #include "pce/analysis/prose.h"
 
+#include "pce/analysis/binomial.h"
 #include "pce/analysis/verdict.h"
 #include "pce/analysis/words.h"
 
@@ -27,13 +28,13 @@ static pce_digits probability_digits(pce_estimate probability) {
         probability, (probability.value > 0 ? probability.value : probability.high) / 30);
 }
 
-static bool shows_doubt(pce_digits digits) {
+static bool shows_interval(pce_digits digits) {
     return strcmp(digits.low, digits.high) != 0;
 }
 
 static void write_figure(FILE *stream, const char *label, pce_digits digits) {
     fprintf(stream, "  %-*s%s", LABEL_WIDTH, label, digits.value);
-    if (shows_doubt(digits)) {
+    if (shows_interval(digits)) {
         fprintf(stream, "   (95%%: %s to %s)", digits.low, digits.high);
     }
     fputc('\n', stream);
@@ -82,22 +83,46 @@ static void write_error(FILE *stream, const pce_output *output) {
         fputc(')', stream);
     }
     fputc('\n', stream);
+    if (assessment->noise > 0) {
+        fprintf(stream, "  %-*s%.2g of that; the mean response is right to %.2g%% of its own\n",
+                LABEL_WIDTH, "noise", assessment->noise, 100 * assessment->response_error);
+    }
+}
+
+static void write_bounds(FILE *stream, pce_interval bounds, pce_interval declared) {
+    const double ends[] = {bounds.lo, bounds.hi};
+    const bool vouched[] = {bounds.lo == declared.lo, bounds.hi == declared.hi};
+    for (size_t k = 0; k < 2; k++) {
+        if (isfinite(ends[k])) {
+            fprintf(stream, "  %-*s%.10g, %s\n", LABEL_WIDTH,
+                    k == 0 ? "lower bound" : "upper bound", ends[k] + 0.0,
+                    vouched[k] ? "as declared" : "which several runs share");
+        }
+    }
+}
+
+/* The most that the runs alone allow beyond the last of them, in percent. */
+static double unvisited_percent(const pce_assessment *of) {
+    return 100 * pce_clopper_pearson(0, (double)of->run_count).hi;
 }
 
 static void write_quantiles(FILE *stream, const pce_output *output, const pce_answers *answers) {
     static const char *const labels[] = {"quantiles", "", "95% from", "to"};
     const double finest = QUANTILE_SHARE * answers->statistics.sd.value;
-    bool doubtful = false;
+    bool with_intervals = false, any_extrapolated = false;
     for (size_t k = 0; k < answers->quantile_count; k++) {
-        doubtful = doubtful || shows_doubt(digits_of(output, answers->quantiles[k], finest));
+        any_extrapolated = any_extrapolated || answers->extrapolated[k];
+        with_intervals =
+            with_intervals || shows_interval(digits_of(output, answers->quantiles[k], finest));
     }
     fputc('\n', stream);
-    for (size_t row = 0; row < (doubtful ? 4 : 2); row++) {
+    for (size_t row = 0; row < (with_intervals ? 4 : 2); row++) {
         fprintf(stream, "  %-10s", labels[row]);
         for (size_t k = 0; k < answers->quantile_count; k++) {
             const pce_digits digits = digits_of(output, answers->quantiles[k], finest);
             char level[32];
-            snprintf(level, sizeof level, "%.13g%%", 100 * answers->probabilities[k]);
+            snprintf(level, sizeof level, "%.13g%%%s", 100 * answers->probabilities[k],
+                     answers->extrapolated[k] ? "*" : "");
             const char *const cells[] = {level, digits.value, digits.low, digits.high};
             size_t width = 8;
             for (size_t c = 0; c < 4; c++) {
@@ -106,6 +131,37 @@ static void write_quantiles(FILE *stream, const pce_output *output, const pce_an
             fprintf(stream, " %*s", (int)width, cells[row]);
         }
         fputc('\n', stream);
+    }
+    const pce_assessment *of = &output->assessment;
+    if (any_extrapolated && of->run_count > 0) {
+        fprintf(
+            stream,
+            "  * an extrapolation: the runs go from %.4g to %.4g, and allow %.2g%% past each end\n",
+            of->run_range.lo, of->run_range.hi, unvisited_percent(of));
+    }
+}
+
+static void write_probability(FILE *stream, const pce_assessment *of,
+                              const pce_probability *found) {
+    const pce_estimate holds = found->estimate;
+    const pce_estimate model = {holds.value, found->extrapolated.lo, found->extrapolated.hi};
+    pce_digits digits = probability_digits(holds);
+    /* A wide interval must not round a small estimate to 0. */
+    if (holds.value > 0 && holds.value < (holds.high - holds.low) / 2) {
+        snprintf(digits.value, sizeof digits.value, "%.2g", holds.value);
+        snprintf(digits.low, sizeof digits.low, "%.2g", holds.low);
+        snprintf(digits.high, sizeof digits.high, "%.2g", holds.high);
+    }
+    write_figure(stream, "probability", digits);
+    if (found->runs_beyond != PCE_UNKNOWN_COUNT) {
+        fprintf(stream, "  %-*s%zu of %zu\n", LABEL_WIDTH, "runs there", found->runs_beyond,
+                of->run_count);
+    }
+    if (!isnan(model.low)) {
+        const int precision =
+            (int)fmin(fmax(ceil(log10(model.high / (model.high - model.low))) + 1, 2), 12);
+        fprintf(stream, "  %-*s%.*g to %.*g, if the model goes on as it does among the runs\n",
+                LABEL_WIDTH, "by extrapolation", precision, model.low, precision, model.high);
     }
 }
 
@@ -134,13 +190,15 @@ static size_t input_width(const pce_inputs *inputs) {
 static void write_indices(FILE *stream, const pce_inputs *inputs, const pce_estimate *first,
                           const pce_estimate *total, double least) {
     const size_t width = input_width(inputs), columns = total ? 2 : 1;
-    bool doubtful = false;
+    bool with_intervals = false;
     for (size_t k = 0; k < columns * pce_inputs_count(inputs); k++) {
-        doubtful =
-            doubtful || shows_doubt(pce_share_digits((k % columns ? total : first)[k / columns]));
+        with_intervals =
+            with_intervals ||
+            shows_interval(pce_share_digits((k % columns ? total : first)[k / columns]));
     }
     fprintf(stream, "\n  %-*s%s%s\n", (int)width, total ? "Sobol indices" : "Shapley effects",
-            total ? "      main     total" : "    effect", doubtful ? "   95% intervals" : "");
+            total ? "      main     total" : "    effect",
+            with_intervals ? "   95% intervals" : "");
     for (size_t i = 0; i < pce_inputs_count(inputs); i++) {
         const pce_digits digits[] = {pce_share_digits(first[i]),
                                      pce_share_digits((total ? total : first)[i])};
@@ -150,7 +208,7 @@ static void write_indices(FILE *stream, const pce_inputs *inputs, const pce_esti
             for (size_t c = 0; c < columns; c++) {
                 fprintf(stream, "%10s", digits[c].value);
             }
-            for (size_t c = 0; doubtful && c < columns; c++) {
+            for (size_t c = 0; with_intervals && c < columns; c++) {
                 fprintf(stream, "   %6s to %*s", digits[c].low, c + 1 < columns ? -6 : 0,
                         digits[c].high);
             }
@@ -193,15 +251,21 @@ static void write_statistics(FILE *stream, const pce_surrogate *surrogate, const
         fputs("\n  Of ", stream);
         write_event(stream, settings);
         fputs(":\n", stream);
-        write_figure(stream, "probability", probability_digits(*answers->probability));
+        write_probability(stream, &output->assessment, answers->probability);
     }
     if (sd.value == 0) {
         write_text(stream, "Sobol indices", "undefined: the surrogate is constant");
         return;
     }
     write_quantiles(stream, output, answers);
-    write_indices(stream, surrogate->inputs, of->shapley ? of->shapley : of->sobol_main,
-                  of->sobol_total, 0);
+    if (pce_lacks_effects(of)) {
+        fputc('\n', stream);
+        write_text(stream, "Shapley effects",
+                   "withheld: the copula misses how the inputs depend on each other");
+    } else {
+        write_indices(stream, surrogate->inputs, of->shapley ? of->shapley : of->sobol_main,
+                      of->sobol_total, 0);
+    }
     if (answers->second_order) {
         write_pairs(stream, surrogate->inputs, answers->second_order);
     }
@@ -224,6 +288,11 @@ static void write_advice(FILE *stream, const pce_output *output) {
     if (output->remark) {
         pce_write_paragraph(stream, "Note", output->remark);
     }
+    if (output->assessment.run_count == 0) {
+        pce_write_paragraph(stream, "Note",
+                            "This surrogate holds no runs, so nothing checks its probabilities and "
+                            "quantiles against them. Fit it again for that.");
+    }
 }
 
 void pce_write_output(FILE *stream, const pce_surrogate *surrogate, size_t output,
@@ -234,6 +303,8 @@ void pce_write_output(FILE *stream, const pce_surrogate *surrogate, size_t outpu
     fputc('\n', stream);
     write_text(stream, "solver", of->method);
     write_expansion(stream, pce_output_bundle(surrogate, output));
+    write_bounds(stream, pce_output_bounds(surrogate, output),
+                 pce_open_bounds(pce_output_evidence(surrogate, output)->declared));
     write_error(stream, of);
     write_text(stream, "verdict", pce_verdict_name(of->assessment.verdict));
     if (is_withheld(of, settings)) {
@@ -269,7 +340,7 @@ static pce_status write_row(FILE *stream, const pce_surrogate *surrogate, size_t
     for (size_t i = 0; i < pce_inputs_count(surrogate->inputs); i++) {
         largest = indices[i].value > indices[largest].value ? i : largest;
     }
-    const bool ranked = !withheld && statistics.sd.value > 0;
+    const bool ranked = !withheld && statistics.sd.value > 0 && !pce_lacks_effects(&statistics);
     pce_write_name(stream, ranked ? pce_inputs_at(surrogate->inputs, largest)->name : "-", 0);
     fprintf(stream, ranked ? " %.2f\n" : "\n", indices[largest].value);
     return PCE_OK;
@@ -317,7 +388,7 @@ static pce_status write_field_indices(FILE *stream, const pce_surrogate *surroga
 
 /* Each kind of finding once, in the words of the first output that has it. */
 static void write_field_findings(FILE *stream, const pce_surrogate *surrogate) {
-    enum { MOST_KINDS = 8 };
+    enum { MOST_KINDS = 16 };
     const pce_finding *kinds[MOST_KINDS];
     size_t counts[MOST_KINDS] = {0}, kind_count = 0;
     for (size_t k = 0; k < surrogate->output_count; k++) {
@@ -346,7 +417,7 @@ pce_status pce_write_field(FILE *stream, const pce_surrogate *surrogate,
         const pce_bundle *bundle = pce_output_bundle(surrogate, k);
         verdicts[of->verdict]++;
         worst =
-            of->relative_error > surrogate->outputs[worst].assessment.relative_error ? k : worst;
+            of->response_error > surrogate->outputs[worst].assessment.response_error ? k : worst;
         sharing += bundle->loadings != NULL;
         modes += bundle->loadings && surrogate->outputs[k].place == 0 ? bundle->mode_count - 1 : 0;
     }

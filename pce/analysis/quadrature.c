@@ -141,11 +141,11 @@ pce_status pce_figures_by_quadrature(const pce_bundle *bundle, pce_estimate *est
     for (size_t r = 1; status == PCE_OK && r < bundle->members; r++) {
         pce_add_scaled(width, -1, coarse, coarse + r * width);
     }
+    const pce_coverage coverage = pce_coverage_for(bundle->members - 1);
     for (size_t f = 0; status == PCE_OK && f < width; f++) {
         const double gap = fabs(fine[f] - coarse[f]);
         *settled = *settled && gap <= AGREEMENT * (f < PCE_INDICES ? fine[PCE_SD] : 1);
-        estimates[f] =
-            pce_bracket(fine[f], gap / 2, bundle->members - 1, coarse + width + f, width);
+        estimates[f] = pce_bracket(fine[f], gap / 2, coverage, coarse + width + f, width);
     }
     pce_arena_free(&arena);
     return status;

@@ -66,9 +66,11 @@ pce_status pce_surrogate_report(const pce_surrogate *surrogate, const pce_report
         return pce_out_of_memory(error);
     }
     if (!asked.json && pce_inputs_rows(surrogate->inputs, NULL) > 0) {
-        fputs("\nThe statistics describe these runs, since no inputs were declared. The Shapley\n"
-              "effects are those of a Gaussian copula fitted to them.\n",
-              stream);
+        fputs(
+            "\nThe statistics describe these runs, since no inputs were declared. Their intervals\n"
+            "count the runs as a random sample. The Shapley effects are those of a Gaussian "
+            "copula.\n",
+            stream);
     }
     const pce_status status = (asked.json ? write_json
                                : is_field ? pce_write_field

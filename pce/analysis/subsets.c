@@ -1,6 +1,6 @@
 #include "pce/analysis/subsets.h"
 
-#include "pce/analysis/integral.h"
+#include "pce/analysis/net.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
@@ -9,7 +9,18 @@
 enum { THINNING = 10, MOST_LEVELS = 15 };
 static const double BEST_ACCEPTANCE = 0.44, FIRST_STEP = 0.6;
 
-double pce_event_margin(pce_event event, double value) {
+double pce_event_certainty(pce_event event, pce_interval bounds) {
+    const bool between = event.above < event.below;
+    const bool some_over = bounds.hi > event.above, some_under = bounds.lo < event.below;
+    const bool all_over = bounds.lo > event.above, all_under = bounds.hi < event.below;
+    if (between ? all_over && all_under : all_over || all_under) {
+        return 1;
+    }
+    return (between ? some_over && some_under : some_over || some_under) ? NAN : 0;
+}
+
+/* Positive inside the event, and growing towards it. */
+static double margin_of(pce_event event, double value) {
     const double over = value - event.above, under = event.below - value;
     return event.above < event.below ? fmin(over, under) : fmax(over, under);
 }
@@ -30,9 +41,12 @@ static pce_status evaluate(level *at, size_t first, size_t count, pce_error *err
                             at->normals + first * at->dimension, at->points);
     const pce_status status =
         pce_bundle_polynomials(at->bundle, 1, count, at->points, at->values + first, error);
-    pce_bundle_to_outputs(at->bundle, 1, count, at->values + first);
+    /* Margins ignore the bounds, since chains could not climb from a plateau. */
+    const pce_interval bounds = pce_bundle_bounds(at->bundle, 0);
     for (size_t m = first; m < first + count; m++) {
-        at->margins[m] = pce_event_margin(at->plan->event, at->values[m]);
+        const double value = pce_scale_to_output(&at->bundle->scale, at->values[m]);
+        at->margins[m] = margin_of(at->plan->event, value);
+        at->values[m] = pce_clamp(bounds, value);
     }
     return status;
 }
@@ -76,7 +90,7 @@ static pce_status add_points(const level *at, size_t count, const double *points
         pce_bundle_polynomials(at->bundle, members, count, points, values, error);
     for (size_t m = 0; m < count; m++) {
         for (size_t r = 2; r < members; r += 2) {
-            values[m * members + r] += at->bundle->remainders[0] * pce_rng_normal(at->rng);
+            values[m * members + r] += pce_bundle_detail(at->bundle, 0) * pce_rng_normal(at->rng);
         }
         sample->weights[sample->count++] = weight;
     }

@@ -11,8 +11,13 @@ typedef struct {
     double above, below;
 } pce_event;
 
-/* Positive inside the event, and growing towards it. */
-double pce_event_margin(pce_event event, double value);
+static inline bool pce_event_holds(pce_event event, double value) {
+    const bool over = value > event.above, under = value < event.below;
+    return event.above < event.below ? over && under : over || under;
+}
+
+/* 0 if no value within the bounds is in the event, 1 if all are, and otherwise NaN. */
+double pce_event_certainty(pce_event event, pce_interval bounds);
 
 typedef struct {
     pce_event event; /* the levels move towards it */
@@ -29,7 +34,8 @@ typedef struct {
     double least;    /* the probability that the sample can just tell from 0; 0 if it is complete */
 } pce_weighted_sample;
 
-/* Of a bundle's only output. Every other draw of its error has the remainder added as noise. */
+/* Of a bundle's only output. Every other draw of its error has the detail of its remainder added as
+ * noise. */
 pce_status pce_sample_subsets(const pce_bundle *bundle, const pce_subset_plan *plan, pce_rng *rng,
                               pce_arena *arena, pce_weighted_sample *sample, pce_error *error);
 

@@ -1,5 +1,7 @@
 /* Quantiles and probabilities, from independent weighted samples. The first sample carries the
  * draws of the fit's error too. */
+#include "pce/analysis/binomial.h"
+#include "pce/analysis/figures.h"
 #include "pce/analysis/integral.h"
 #include "pce/analysis/subsets.h"
 
@@ -81,7 +83,7 @@ static pce_status answer_once(const pce_bundle *bundle, const question *asked, s
             figures[k] = weighted_quantile(items, sample.count, asked->probabilities[k]);
         }
         for (size_t m = 0; !asked->probabilities && m < sample.count; m++) {
-            figures[0] += pce_event_margin(plan.event, items[m].value) > 0 ? items[m].weight : 0;
+            figures[0] += pce_event_holds(plan.event, items[m].value) ? items[m].weight : 0;
         }
     }
     *least = sample.least;
@@ -103,8 +105,8 @@ static pce_estimate bracket_probability(double value, double noise, size_t membe
         drawn[r] = log_odds(drawn[r], grain) - log_odds(drawn[0], grain);
     }
     const double slope = 1 / (value + grain) + 1 / (1 - value + grain);
-    const pce_estimate odds =
-        pce_bracket(log_odds(value, grain), noise * slope, members - 1, drawn + 1, 1);
+    const pce_estimate odds = pce_bracket(log_odds(value, grain), noise * slope,
+                                          pce_coverage_for(members - 1), drawn + 1, 1);
     pce_estimate found = {value, 1 / (1 + exp(-odds.low)), 1 / (1 + exp(-odds.high))};
     if (members > 1 && value == 0) {
         found = (pce_estimate){0, 0, fmin(2 * most_drawn + 3 * least, 1)};
@@ -154,12 +156,18 @@ static pce_status answer(const pce_surrogate *surrogate, size_t output, const qu
         for (size_t r = 1; asked->probabilities && r < members; r++) {
             drawn[r * count + k] -= drawn[k];
         }
-        estimates[k] = asked->probabilities
-                           ? pce_bracket(value, noise, members - 1, drawn + count + k, count)
-                           : bracket_probability(fmin(value, 1), noise, members, drawn, least[0]);
+        estimates[k] =
+            asked->probabilities
+                ? pce_bracket(value, noise, pce_coverage_for(members - 1), drawn + count + k, count)
+                : bracket_probability(fmin(value, 1), noise, members, drawn, least[0]);
     }
     pce_arena_free(&arena);
     return status;
+}
+
+/* An output of levels can equal a threshold, and rounding must not take it past. */
+static double tie_of(const pce_statistics *of) {
+    return TIE * of->sd.value + 64 * DBL_EPSILON * fabs(of->mean.value);
 }
 
 /* Those of the quantiles on one `side`: −1 for the lower tail, 0 for the centre and 1. */
@@ -193,6 +201,33 @@ static pce_status quantiles_of_side(const pce_surrogate *surrogate, size_t outpu
     return status;
 }
 
+/* The share of the rows under a true quantile is binomial, so that it lies between two of theirs.
+ */
+static pce_status quantiles_of_rows(const pce_surrogate *surrogate, size_t output,
+                                    const question *all, pce_estimate *quantiles,
+                                    pce_error *error) {
+    const size_t count = all->count;
+    const double rows = (double)pce_inputs_rows(surrogate->inputs, NULL);
+    pce_arena arena = {0};
+    double *levels = PCE_NEW(&arena, double, 3 * count);
+    pce_estimate *found = PCE_NEW(&arena, pce_estimate, 3 * count);
+    for (size_t k = 0; !arena.failed && k < count; k++) {
+        const pce_interval sampled = pce_clopper_pearson(all->probabilities[k] * rows, rows);
+        levels[3 * k] = all->probabilities[k];
+        levels[3 * k + 1] = sampled.lo;
+        levels[3 * k + 2] = sampled.hi;
+    }
+    const question asked = {.count = 3 * count, .probabilities = levels, .seed = all->seed};
+    const pce_status status =
+        arena.failed ? pce_out_of_memory(error) : answer(surrogate, output, &asked, found, error);
+    for (size_t k = 0; status == PCE_OK && k < count; k++) {
+        quantiles[k] = pce_add_error(
+            found[3 * k], (pce_interval){found[3 * k + 1].value, found[3 * k + 2].value});
+    }
+    pce_arena_free(&arena);
+    return status;
+}
+
 pce_status pce_surrogate_quantiles(const pce_surrogate *surrogate, size_t output, size_t count,
                                    const double *probabilities, uint64_t seed,
                                    pce_estimate *quantiles, pce_error *error) {
@@ -206,9 +241,67 @@ pce_status pce_surrogate_quantiles(const pce_surrogate *surrogate, size_t output
                 PCE_LEAST_PROBABILITY, PCE_LEAST_PROBABILITY, p);
         }
     }
+    pce_statistics of;
+    if (status == PCE_OK) {
+        status = pce_surrogate_statistics(surrogate, output, &of, error);
+    }
     const question all = {.count = count, .probabilities = probabilities, .seed = seed};
-    for (int side = -1; status == PCE_OK && side <= 1; side++) {
+    const bool of_rows = pce_inputs_rows(surrogate->inputs, NULL) > 0;
+    if (status == PCE_OK && of_rows) {
+        status = quantiles_of_rows(surrogate, output, &all, quantiles, error);
+    }
+    for (int side = -1; status == PCE_OK && !of_rows && side <= 1; side++) {
         status = quantiles_of_side(surrogate, output, side, &all, quantiles, error);
+    }
+    for (size_t k = 0; status == PCE_OK && k < count; k++) {
+        const pce_estimate checked =
+            pce_check_quantile(pce_output_evidence(surrogate, output),
+                               &surrogate->outputs[output].assessment, tie_of(&of), quantiles[k]);
+        quantiles[k] = pce_clamp_estimate(pce_output_bounds(surrogate, output), checked);
+    }
+    return status;
+}
+
+/* What the surrogate itself says. */
+static pce_status model_probability(const pce_surrogate *surrogate, size_t output, pce_event event,
+                                    double tie, uint64_t seed, pce_estimate *probability,
+                                    pce_error *error) {
+    const double certain = pce_event_certainty(event, pce_output_bounds(surrogate, output));
+    if (!isnan(certain)) {
+        *probability = (pce_estimate){certain, certain, certain};
+        return PCE_OK;
+    }
+    const question asked = {
+        {{event.above + tie, event.below - tie}, .level_size = level_size(surrogate, TAIL_SIZE)},
+        .count = 1,
+        .seed = seed};
+    const pce_status status = answer(surrogate, output, &asked, probability, error);
+    const double rows = (double)pce_inputs_rows(surrogate->inputs, NULL);
+    if (status == PCE_OK && rows > 0) {
+        const pce_interval sampled = pce_clopper_pearson(probability->value * rows, rows);
+        *probability =
+            pce_clamp_estimate((pce_interval){0, 1}, pce_add_error(*probability, sampled));
+    }
+    return status;
+}
+
+pce_status pce_surrogate_probability_details(const pce_surrogate *surrogate, size_t output,
+                                             double above, double below, uint64_t seed,
+                                             pce_probability *probability, pce_error *error) {
+    if (isinf(above) || isinf(below) || (isnan(above) && isnan(below))) {
+        return pce_fail(error, PCE_INVALID, "a probability needs a finite threshold");
+    }
+    const pce_event event = {above, below};
+    pce_statistics of;
+    pce_estimate model;
+    pce_status status = pce_surrogate_statistics(surrogate, output, &of, error);
+    if (status == PCE_OK) {
+        status = model_probability(surrogate, output, event, tie_of(&of), seed, &model, error);
+    }
+    if (status == PCE_OK) {
+        *probability = pce_check_probability(pce_output_evidence(surrogate, output),
+                                             &surrogate->outputs[output].assessment, event,
+                                             tie_of(&of), model);
     }
     return status;
 }
@@ -216,19 +309,9 @@ pce_status pce_surrogate_quantiles(const pce_surrogate *surrogate, size_t output
 pce_status pce_surrogate_probability(const pce_surrogate *surrogate, size_t output, double above,
                                      double below, uint64_t seed, pce_estimate *probability,
                                      pce_error *error) {
-    if (isinf(above) || isinf(below) || (isnan(above) && isnan(below))) {
-        return pce_fail(error, PCE_INVALID, "a probability needs a finite threshold");
-    }
-    pce_statistics of;
-    const pce_status status = pce_surrogate_statistics(surrogate, output, &of, error);
-    if (status != PCE_OK) {
-        return status;
-    }
-    /* An output of levels can equal a threshold, and rounding must not take it past. */
-    const double slack = TIE * of.sd.value + 64 * DBL_EPSILON * fabs(of.mean.value);
-    const question asked = {
-        {{above + slack, below - slack}, .level_size = level_size(surrogate, TAIL_SIZE)},
-        .count = 1,
-        .seed = seed};
-    return answer(surrogate, output, &asked, probability, error);
+    pce_probability details = {0};
+    const pce_status status =
+        pce_surrogate_probability_details(surrogate, output, above, below, seed, &details, error);
+    *probability = details.estimate;
+    return status;
 }

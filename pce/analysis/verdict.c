@@ -1,19 +1,23 @@
 #include "pce/analysis/verdict.h"
 
 #include "pce/analysis/design.h"
-#include "pce/analysis/failures.h"
+#include "pce/analysis/region.h"
+#include "pce/analysis/rows.h"
 #include "pce/analysis/slopes.h"
 #include "pce/core/text.h"
+#include "pce/surrogate/record.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MOST_FINDINGS = 6, LISTED_OUTLIERS = 10 };
+enum { MOST_FINDINGS = 8, LISTED_OUTLIERS = 10 };
 
 /* Errors, as shares of the output's standard deviation. */
 static const double ROUGH_ERROR = 0.1, USELESS_ERROR = 0.3, NOTABLE_UNDETERMINED = 0.03;
 /* An unknown region with this probability leaves nothing of the statistics. */
 static const double RUINOUS_REGION = 0.05;
+/* For pce_find_region. That of outliers only describes them, and changes no verdict. */
+static const double FAILURE_EVIDENCE = 3, OUTLIER_EVIDENCE = 0;
 
 const char *pce_verdict_name(pce_verdict verdict) {
     static const char *const names[] = {
@@ -26,12 +30,14 @@ const char *pce_error_advice(const pce_assessment *assessment) {
         return "Nothing shows how good this fit is. Before you trust it, add runs or "
                "cross-validate.";
     }
-    if (assessment->relative_error >= USELESS_ERROR) {
-        return "This fit is too poor to trust. Add runs, and check that the output depends on "
-               "these "
-               "inputs alone, with little noise.";
+    if (assessment->response_error >= USELESS_ERROR) {
+        return assessment->noise > 0
+                   ? "This fit is too poor to trust, even apart from the noise. Add runs at new "
+                     "points."
+                   : "This fit is too poor to trust. Add runs, and check that the output depends "
+                     "on these inputs alone, with little noise.";
     }
-    return assessment->relative_error >= ROUGH_ERROR
+    return assessment->response_error >= ROUGH_ERROR
                ? "This fit is rough. Do not trust its outer quantiles or its small indices; more "
                  "runs will help."
                : NULL;
@@ -44,10 +50,21 @@ static void lower(pce_assessment *assessment, pce_verdict at_best) {
 /* The output's spread is that of the surrogate and its error together, but at most the runs' own:
  * neither a surrogate that swings wildly nor a design in far tails may make the error look small.
  */
+static double share_of_spread(double error, double of_surrogate, double of_runs) {
+    return error == 0 ? 0 : error / fmin(hypot(of_surrogate, error), of_runs);
+}
+
+/* No number of runs takes the noise away, so the verdict is on the mean response. That is known no
+ * better than the mean of all the runs. */
 static void judge_error(pce_assessment *assessment, double of_surrogate, double of_runs) {
-    const double spread = fmin(hypot(of_surrogate, assessment->error), of_runs);
-    const double share = assessment->error == 0 ? 0 : assessment->error / spread;
-    assessment->relative_error = share;
+    const double error = assessment->error, noise = assessment->noise;
+    const double floor =
+        assessment->run_count > 0 ? noise / sqrt((double)assessment->run_count) : 0;
+    const double of_response =
+        noise > 0 ? fmax(error * sqrt(fmax(1 - pow(noise / error, 2), 0)), floor) : error;
+    assessment->relative_error = share_of_spread(error, of_surrogate, of_runs);
+    const double share = assessment->response_error =
+        share_of_spread(of_response, of_surrogate, of_runs);
     lower(assessment, share >= USELESS_ERROR ? PCE_UNTRUSTED
                       : share < ROUGH_ERROR  ? PCE_GOOD
                                              : PCE_ROUGH);
@@ -62,17 +79,18 @@ pce_status pce_judge_error(pce_surrogate *surrogate, size_t output, pce_error *e
     return status;
 }
 
-/* The case against one output. */
+/* One output under review. */
 typedef struct {
     pce_surrogate *surrogate;
     const pce_run_table *table;
     size_t output;
     const pce_expansion *fit; /* its own, or that of the mode most like it */
-    bool *set_aside;          /* [table count] */
+    const bool *outlying;     /* [table count] */
     pce_finding *findings;
-} hearing;
+    const char **missed_dependence; /* the message, which all outputs share */
+} review;
 
-static void add_finding(hearing *at, const char *code, pce_verdict at_best, const char *message) {
+static void add_finding(review *at, const char *code, pce_verdict at_best, const char *message) {
     pce_assessment *assessment = &at->surrogate->outputs[at->output].assessment;
     if (message) {
         at->findings[assessment->finding_count++] = (pce_finding){code, message};
@@ -85,42 +103,119 @@ static double value_at(const pce_run_table *table, size_t row, size_t output) {
     return table->values[row * table->output_count + output];
 }
 
-/* Marks the runs that the fit set aside, and names them. */
-static const char *mark_outliers(hearing *at) {
-    memset(at->set_aside, 0, at->table->count * sizeof(bool));
-    const pce_expansion_parts *parts = pce_expansion_parts_of(at->fit);
-    for (size_t k = 0; k < parts->outlier_count; k++) {
-        at->set_aside[pce_min_size(parts->outliers[k], at->table->count - 1)] = true;
-    }
+static const char *list_outliers(const review *at, size_t *count) {
     pce_arena *arena = &at->surrogate->arena;
     const char *list = "", *noun = at->table->lines ? "line" : "run";
-    size_t count = 0;
     for (size_t m = 0; m < at->table->count; m++) {
-        if (at->set_aside[m] && count++ < LISTED_OUTLIERS) {
+        if (at->outlying[m] && (*count)++ < LISTED_OUTLIERS) {
             list = pce_arena_text(arena, "%s%s%s %zu (%g)", list, *list ? ", " : "", noun,
                                   at->table->lines ? at->table->lines[m] : m + 1,
                                   value_at(at->table, m, at->output));
         }
     }
-    return count == 0
-               ? NULL
-               : pce_arena_text(arena,
-                                "The other runs contradict %s%s, so the fit set %s aside. "
-                                "Check for a slip or a failed solve; if there is none, add "
-                                "runs nearby.",
-                                list,
-                                count > LISTED_OUTLIERS ? pce_arena_text(arena, " and %zu more",
-                                                                         count - LISTED_OUTLIERS)
-                                                        : "",
-                                count == 1 ? "it" : "them");
+    return *count > LISTED_OUTLIERS
+               ? pce_arena_text(arena, "%s and %zu more", list, *count - LISTED_OUTLIERS)
+               : list;
 }
 
-static void own_moments(const hearing *at, double *mean, double *deviation) {
+static void report_outliers(review *at, const pce_region *region) {
+    pce_arena *arena = &at->surrogate->arena;
+    size_t count = 0;
+    const char *list = list_outliers(at, &count), *them = count == 1 ? "it" : "them";
+    if (count == 0) {
+        return;
+    }
+    const char *common =
+        region->condition
+            ? pce_arena_text(
+                  arena,
+                  " %zu of them are among the %zu runs where %s, which may be a regime of its own.",
+                  region->marked_inside, region->inside, region->condition)
+            : "";
+    const char *fate =
+        pce_expansion_parts_of(at->fit)->outliers_dropped
+            ? pce_arena_text(arena,
+                             "The fit dropped %s, so no statistic allows for %s. Unless a slip or "
+                             "a failed solve is to blame, fit again without --drop-outliers.",
+                             them, them)
+            : pce_arena_text(
+                  arena,
+                  "The fit kept %s, and its error counts the miss. If a slip or a failed solve is "
+                  "to blame, add --drop-outliers; if not, add runs nearby.",
+                  them);
+    add_finding(at, "outlier", PCE_GOOD,
+                pce_arena_text(arena, "The other runs contradict %s.%s %s", list, common, fate));
+}
+
+static void report_failures(review *at, const pce_region *region) {
+    pce_arena *arena = &at->surrogate->arena;
+    const size_t failed = at->surrogate->outputs[at->output].assessment.failed_runs;
+    if (region->condition) {
+        add_finding(
+            at, "failure-region", region->probability >= RUINOUS_REGION ? PCE_UNTRUSTED : PCE_ROUGH,
+            pce_arena_text(arena,
+                           "Where %s, %zu of %zu runs failed, against %zu of %zu elsewhere. That "
+                           "region has a probability of %.2g%%, and the statistics only guess at "
+                           "it. Mend the simulator there, or narrow the inputs.",
+                           region->condition, region->marked_inside, region->inside,
+                           region->marked_outside, region->outside, 100 * region->probability));
+    } else if (failed > 0) {
+        add_finding(
+            at, "failed-runs", PCE_GOOD,
+            pce_arena_text(arena,
+                           "%zu of %zu runs failed. The intervals of probabilities allow for any "
+                           "value there, but the other statistics take the output to go on as it "
+                           "does elsewhere. Check whether the simulator fails at extreme values.",
+                           failed, at->table->count));
+    }
+}
+
+static void report_tails(review *at, const pce_statistics *statistics) {
+    const pce_output *output = &at->surrogate->outputs[at->output];
+    const pce_group_statistics *of_group = at->surrogate->groups[output->group]->statistics;
+    const double visited = of_group->visited_sd[output->place];
+    if (!isnan(visited)) {
+        add_finding(
+            at, "tail-variance", PCE_ROUGH,
+            pce_arena_text(
+                &at->surrogate->arena,
+                "Much of the variance lies in tails that no run reached: the sd is %.3g, but %.3g "
+                "within the runs' range, from %.4g to %.4g. The indices describe those tails too. "
+                "Go by the quantiles, or truncate the inputs, or declare --bounds.",
+                statistics->sd.value, visited, output->assessment.run_range.lo,
+                output->assessment.run_range.hi));
+    }
+}
+
+static pce_status report_missed_dependence(review *at, pce_error *error) {
+    const pce_inputs *inputs = at->surrogate->inputs;
+    size_t partners[PCE_MAX_INPUTS], i = 0;
+    if (!*at->missed_dependence) {
+        const pce_status status = pce_find_missed_dependence(inputs, partners, error);
+        if (status != PCE_OK) {
+            return status;
+        }
+        while (i + 1 < pce_inputs_count(inputs) && partners[i] == i) {
+            i++;
+        }
+        *at->missed_dependence = pce_arena_text(
+            &at->surrogate->arena,
+            "The Shapley effects are withheld, since inputs such as %s and %s depend on each other "
+            "in a way that no correlation describes. The other statistics hold. To get effects, "
+            "leave out an input that follows from others.",
+            pce_inputs_at(inputs, i)->name, pce_inputs_at(inputs, partners[i])->name);
+    }
+    add_finding(at, "missed-dependence", PCE_GOOD, *at->missed_dependence);
+    return PCE_OK;
+}
+
+static void own_moments(const review *at, double *mean, double *deviation) {
     double norm = 0, count = 0;
     *mean = 0;
     for (size_t m = 0; m < at->table->count; m++) {
         const double step = value_at(at->table, m, at->output) - *mean;
-        if (!isnan(step) && !at->set_aside[m]) {
+        if (!isnan(step) &&
+            !(at->outlying[m] && pce_expansion_parts_of(at->fit)->outliers_dropped)) {
             *mean += step / ++count;
             norm = hypot(norm, step * sqrt((count - 1) / count));
         }
@@ -130,7 +225,7 @@ static void own_moments(const hearing *at, double *mean, double *deviation) {
 
 /* The share of the standard deviation that the layout of the runs leaves open: what the solver owns
  * up to, and any terms that it used whose degree a grid cannot show. */
-static double undetermined_share(const hearing *at, const size_t *levels) {
+static double undetermined_share(const review *at, const size_t *levels) {
     const pce_expansion_parts *parts = pce_expansion_parts_of(at->fit);
     double aliased = 0, whole = 0;
     for (size_t n = 0; n < pce_basis_size(parts->basis); n++) {
@@ -148,8 +243,7 @@ static double undetermined_share(const hearing *at, const size_t *levels) {
                 of_error * at->surrogate->outputs[at->output].assessment.relative_error);
 }
 
-static pce_status judge_output(hearing *at, const pce_design_review *design,
-                               const pce_failure_region *region, pce_error *error) {
+static pce_status judge_output(review *at, const pce_design_review *design, pce_error *error) {
     pce_output *output = &at->surrogate->outputs[at->output];
     pce_arena *arena = &at->surrogate->arena;
     pce_statistics declared;
@@ -157,7 +251,6 @@ static pce_status judge_output(hearing *at, const pce_design_review *design,
     if (status != PCE_OK) {
         return status;
     }
-    const char *outliers = mark_outliers(at);
     double mean = 0, deviation = 0;
     own_moments(at, &mean, &deviation);
     judge_error(&output->assessment, declared.sd.value, deviation);
@@ -198,19 +291,26 @@ static pce_status judge_output(hearing *at, const pce_design_review *design,
             pce_review_slopes(at->surrogate, at->table, at->output, arena, &contradiction, error);
     }
     add_finding(at, "derivative-mismatch", PCE_GOOD, contradiction);
-    add_finding(at, "outlier", PCE_GOOD, outliers);
-    add_finding(at, "failure-region",
-                region->probability >= RUINOUS_REGION ? PCE_UNTRUSTED : PCE_ROUGH, region->message);
-    return arena->failed ? pce_out_of_memory(error) : status;
+    report_tails(at, &declared);
+    return status == PCE_OK && pce_lacks_effects(&declared) ? report_missed_dependence(at, error)
+                                                            : status;
 }
 
-static bool fails_like_the_last(const pce_run_table *table, size_t output) {
-    size_t m = 0;
-    while (output > 0 && m < table->count &&
-           !isnan(value_at(table, m, output)) == !isnan(value_at(table, m, output - 1))) {
-        m++;
+/* Outputs mostly fail together, and share their outliers, so the last search is remembered. */
+typedef struct {
+    bool *marks; /* [table count] */
+    pce_region region;
+} last_search;
+
+static pce_status locate(const review *at, const bool *marks, double least_evidence,
+                         last_search *last, pce_error *error) {
+    const size_t size = at->table->count * sizeof(bool);
+    if (memcmp(marks, last->marks, size) == 0) {
+        return PCE_OK;
     }
-    return m == table->count;
+    memcpy(last->marks, marks, size);
+    return pce_find_region(at->table, marks, least_evidence, &at->surrogate->arena, &last->region,
+                           error);
 }
 
 pce_status pce_judge(pce_surrogate *surrogate, const pce_run_table *table, pce_error *error) {
@@ -222,20 +322,38 @@ pce_status pce_judge(pce_surrogate *surrogate, const pce_run_table *table, pce_e
         }
     }
     pce_arena *arena = &surrogate->arena;
-    bool *set_aside = PCE_NEW(arena, bool, table->count);
+    pce_arena scratch = {0};
+    bool *outlying = PCE_NEW(&scratch, bool, table->count),
+         *failed = PCE_NEW(&scratch, bool, table->count);
+    last_search failures = {.marks = PCE_NEW(&scratch, bool, table->count)};
+    last_search outliers = {.marks = PCE_NEW(&scratch, bool, table->count)};
     pce_finding *findings = PCE_NEW(arena, pce_finding, (MOST_FINDINGS * surrogate->output_count));
+    const char *missed_dependence = NULL;
     pce_design_review design;
-    pce_failure_region region = {0};
-    pce_status status = pce_review_design(table, arena, &design, error);
+    pce_status status =
+        scratch.failed ? pce_out_of_memory(error) : pce_review_design(table, arena, &design, error);
     for (size_t k = 0; status == PCE_OK && k < surrogate->output_count; k++) {
-        if (!fails_like_the_last(table, k)) {
-            status = pce_find_failure_region(table, k, arena, &region, error);
+        review at = {.surrogate = surrogate,
+                     .table = table,
+                     .output = k,
+                     .fit = pce_output_fit(surrogate, k),
+                     .outlying = outlying,
+                     .findings = findings + k * MOST_FINDINGS,
+                     .missed_dependence = &missed_dependence};
+        pce_mark_outliers(at.fit, table->count, outlying);
+        for (size_t m = 0; m < table->count; m++) {
+            failed[m] = isnan(value_at(table, m, k));
         }
-        const pce_output *output = &surrogate->outputs[k];
-        hearing at = {surrogate, table,
-                      k,         surrogate->groups[output->group]->modes[output->nearest_mode],
-                      set_aside, findings + k * MOST_FINDINGS};
-        status = status == PCE_OK ? judge_output(&at, &design, &region, error) : status;
+        status = locate(&at, failed, FAILURE_EVIDENCE, &failures, error);
+        if (status == PCE_OK) {
+            status = locate(&at, outlying, OUTLIER_EVIDENCE, &outliers, error);
+        }
+        if (status == PCE_OK) {
+            status = judge_output(&at, &design, error);
+            report_outliers(&at, &outliers.region);
+            report_failures(&at, &failures.region);
+        }
     }
-    return status;
+    pce_arena_free(&scratch);
+    return arena->failed ? pce_out_of_memory(error) : status;
 }

@@ -13,4 +13,9 @@ pce_status pce_judge_error(pce_surrogate *surrogate, size_t output, pce_error *e
 /* What the error alone means for the user, or NULL if it is small. */
 const char *pce_error_advice(const pce_assessment *assessment);
 
+/* Whether the Shapley effects are withheld. */
+static inline bool pce_lacks_effects(const pce_statistics *of) {
+    return of->shapley && of->sd.value > 0 && isnan(of->shapley->value);
+}
+
 #endif

@@ -5,7 +5,7 @@
 
 enum { LINE_WIDTH = 88, MOST_DECIMALS = 4 };
 
-static double doubt_of(pce_estimate estimate) {
+static double standard_error(pce_estimate estimate) {
     return fmax((estimate.high - estimate.low) / 4, 0);
 }
 
@@ -16,11 +16,11 @@ static void write_rounded(char text[32], double value, double unit, double (*rou
 }
 
 pce_digits pce_supported_digits(pce_estimate estimate, double finest) {
-    const double unit = pow(10, floor(log10(fmax(finest, doubt_of(estimate)))));
+    const double unit = pow(10, floor(log10(fmax(finest, standard_error(estimate)))));
     pce_digits digits = {"", "", ""};
     write_rounded(digits.value, estimate.value, unit, round);
     if (!isnan(estimate.low)) {
-        const bool shows = doubt_of(estimate) > unit / 4;
+        const bool shows = standard_error(estimate) > unit / 4;
         write_rounded(digits.low, shows ? estimate.low : estimate.value, unit,
                       shows ? floor : round);
         write_rounded(digits.high, shows ? estimate.high : estimate.value, unit,
@@ -30,7 +30,7 @@ pce_digits pce_supported_digits(pce_estimate estimate, double finest) {
 }
 
 pce_digits pce_share_digits(pce_estimate estimate) {
-    const int decimals = (int)fmax(fmin(-floor(log10(doubt_of(estimate))), MOST_DECIMALS), 2);
+    const int decimals = (int)fmax(fmin(-floor(log10(standard_error(estimate))), MOST_DECIMALS), 2);
     pce_digits digits = {"", "", ""};
     snprintf(digits.value, sizeof digits.value, "%.*f", decimals, estimate.value);
     if (!isnan(estimate.low)) {

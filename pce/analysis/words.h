@@ -11,7 +11,7 @@ typedef struct {
     char low[32], high[32]; /* rounded outwards; empty without an interval */
 } pce_digits;
 
-/* Down to the digit of `finest`, or to the first that the interval leaves in doubt. */
+/* Down to the digit of `finest`, or to the first that the interval leaves uncertain. */
 pce_digits pce_supported_digits(pce_estimate estimate, double finest);
 
 /* A share from 0 to 1, with up to four decimals. */

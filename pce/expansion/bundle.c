@@ -19,6 +19,9 @@ pce_bundle pce_expansion_bundle(const pce_expansion *expansion) {
                         .coefficients = parts->coefficients,
                         .remainders = &parts->remainder,
                         .undetermined = parts->undetermined,
+                        .noise_share = parts->noise > 0 && parts->cv_error > 0
+                                           ? fmin(parts->noise / parts->cv_error, 1)
+                                           : 0,
                         .scale = parts->scale,
                         .bounds = pce_has_bound(parts->bounds) ? &parts->bounds : NULL};
 }
@@ -50,6 +53,7 @@ pce_bundle pce_bundle_single(const pce_bundle *bundle, size_t output, pce_arena 
                         .output_count = 1,
                         .coefficients = coefficients,
                         .remainders = bundle->remainders + output,
+                        .noise_share = bundle->noise_share,
                         .scale = bundle->scale,
                         .bounds = pce_has_bound(pce_bundle_bounds(bundle, output))
                                       ? bundle->bounds + output

@@ -20,6 +20,7 @@ typedef struct {
     const double *loadings;     /* [output_count][mode_count], or NULL */
     const double *remainders;   /* [output_count], as in pce_expansion_parts */
     double undetermined;        /* likewise; only an output alone has any */
+    double noise_share;         /* its noise over its cv_error, likewise */
     pce_output_scale scale;
     const pce_interval *bounds; /* [output_count], or NULL if no output has any */
 } pce_bundle;
@@ -30,6 +31,11 @@ static inline const pce_inputs *pce_bundle_inputs(const pce_bundle *bundle) {
 
 static inline pce_interval pce_bundle_bounds(const pce_bundle *bundle, size_t output) {
     return bundle->bounds ? pce_open_bounds(bundle->bounds[output]) : PCE_UNBOUNDED;
+}
+
+/* The part of an output's remainder that may be detail, since no repeats show it to be noise. */
+static inline double pce_bundle_detail(const pce_bundle *bundle, size_t output) {
+    return bundle->remainders[output] * sqrt(1 - bundle->noise_share * bundle->noise_share);
 }
 
 /* It lives as long as the expansion. */

@@ -14,6 +14,11 @@ json_t *pce_numbers_json(size_t count, const double *values) {
     return array;
 }
 
+json_t *pce_interval_json(pce_interval interval) {
+    return isnan(interval.lo) ? json_null()
+                              : pce_numbers_json(2, (const double[]){interval.lo, interval.hi});
+}
+
 json_t *pce_json_append(json_t *array, json_t *item) {
     if (json_array_append_new(array, item) != 0) {
         json_decref(array);

@@ -3,12 +3,15 @@
 #ifndef PCE_SURROGATE_JSON_H
 #define PCE_SURROGATE_JSON_H
 
-#include <pcebench/pce/status.h>
+#include <pcebench/pce/inputs.h>
 
 #include <jansson.h>
 
 json_t *pce_number_json(double value); /* null unless it is finite */
 json_t *pce_numbers_json(size_t count, const double *values);
+
+/* Null if it is NaN, and otherwise a pair, with null for an infinite end. */
+json_t *pce_interval_json(pce_interval interval);
 
 json_t *pce_json_append(json_t *array, json_t *item);
 json_t *pce_json_set(json_t *object, const char *key, json_t *value);

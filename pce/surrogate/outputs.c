@@ -5,6 +5,7 @@
 #include "pce/runs/runs.h"
 #include "pce/surrogate/each.h"
 #include "pce/surrogate/field.h"
+#include "pce/surrogate/record.h"
 #include "pce/surrogate/settings.h"
 
 #include <math.h>
@@ -93,8 +94,9 @@ static pce_status begin(const pce_run_table *given, pce_arena *arena, pce_run_ta
         names[k] = pce_arena_text(arena, "%s", name.text);
         table->names = names;
     }
-    return arena->failed ? pce_out_of_memory(error)
-                         : pce_surrogate_create(given->inputs, surrogate, error);
+    const pce_status status =
+        arena->failed ? pce_out_of_memory(error) : pce_check_bounds(table, error);
+    return status == PCE_OK ? pce_surrogate_create(given->inputs, surrogate, error) : status;
 }
 
 static pce_status conclude(const pce_run_table *table, const pce_fit_settings *settings,
@@ -121,7 +123,10 @@ static pce_status conclude(const pce_run_table *table, const pce_fit_settings *s
         surrogate->outputs[k].method = describe_method(&placed->info, shared, &surrogate->arena);
         surrogate->outputs[k].source = describe_source(placed, settings, &surrogate->arena);
     }
-    return pce_judge(surrogate, table, error);
+    /* Those who ask for plain coefficients want a surrogate that is no more than those. */
+    const bool is_plain = settings->separate && settings->scale == PCE_SCALE_LINEAR;
+    const pce_status status = pce_record_runs(surrogate, table, !is_plain, error);
+    return status == PCE_OK ? pce_judge(surrogate, table, error) : status;
 }
 
 static pce_status finish(pce_status status, pce_arena *arena, pce_surrogate **surrogate) {

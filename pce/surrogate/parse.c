@@ -1,4 +1,4 @@
-/* Surrogates from JSON of either version. The statistics in a file are for its readers: they are
+/* Surrogates from JSON of any version. The statistics in a file are for its readers: they are
  * computed afresh. The verdict and findings needed the runs, and are taken as they stand. */
 #include "pce/analysis/exact.h"
 #include "pce/analysis/verdict.h"
@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WIDEST_EXPONENT = 1200 };
+enum { WIDEST_EXPONENT = 1200, MOST_RUNS = 1000000000 };
 
 static double number_or(const json_t *object, const char *key, double absent) {
     const json_t *value = json_object_get(object, key);
@@ -95,6 +95,7 @@ static pce_status read_expansion(const json_t *object, bool is_output, const pce
     const json_t *scale = is_output ? json_object_get(object, "scale") : NULL;
     pce_expansion_parts parts = {.cv_error = number_or(object, "cv_error", NAN),
                                  .remainder = fabs(number_or(object, "remainder", 0)),
+                                 .noise = fabs(number_or(object, "noise", 0)),
                                  .undetermined = fabs(number_or(object, "undetermined", 0))};
     term_lists terms = {.input_count = pce_inputs_count(inputs)};
     if (find_terms(object, is_output && !scale, &terms, error) != PCE_OK ||
@@ -231,9 +232,11 @@ static pce_status read_assessment(const json_t *object, pce_surrogate *surrogate
     of->method = copy_text(object, "method", arena);
     of->source = copy_text(object, "error_source", arena);
     of->remark = copy_text(object, "remark", arena);
-    of->assessment =
-        (pce_assessment){PCE_GOOD, of->assessment.error, number_or(object, "relative_error", NAN),
-                         json_array_size(list), findings};
+    of->assessment.relative_error = number_or(object, "relative_error", NAN);
+    of->assessment.response_error =
+        number_or(object, "response_error", of->assessment.relative_error);
+    of->assessment.finding_count = json_array_size(list);
+    of->assessment.findings = findings;
     while (!verdict || strcmp(pce_verdict_name(of->assessment.verdict), verdict) != 0) {
         if (of->assessment.verdict++ == PCE_UNTRUSTED) {
             return pce_fail(error, PCE_INVALID, "its verdict must be good, rough or untrusted");
@@ -249,6 +252,65 @@ static pce_status read_assessment(const json_t *object, pce_surrogate *surrogate
     return arena->failed ? pce_out_of_memory(error) : PCE_OK;
 }
 
+/* A pair with null for an infinite end, or nothing. */
+static pce_status read_bounds(const json_t *object, const char *key, pce_interval *bounds,
+                              pce_error *error) {
+    const json_t *pair = json_object_get(object, key);
+    const json_t *lo = json_array_get(pair, 0), *hi = json_array_get(pair, 1);
+    *bounds = (pce_interval){json_is_number(lo) ? json_number_value(lo) : -INFINITY,
+                             json_is_number(hi) ? json_number_value(hi) : INFINITY};
+    const bool valid = json_array_size(pair) == 2 && (json_is_number(lo) || json_is_null(lo)) &&
+                       (json_is_number(hi) || json_is_null(hi)) && bounds->lo < bounds->hi;
+    return !pair || valid
+               ? PCE_OK
+               : pce_fail(error, PCE_INVALID,
+                          "%s must be a lower and a higher number, or null for either", key);
+}
+
+static pce_status read_runs(const json_t *object, pce_surrogate *surrogate, size_t output,
+                            pce_error *error) {
+    const json_t *values = json_object_get(object, "run_values");
+    const json_t *predictions = json_object_get(object, "run_predictions");
+    const json_t *run_count = json_object_get(object, "run_count");
+    const json_t *failed_runs = json_object_get(object, "failed_runs");
+    const size_t count = json_array_size(values);
+    if (!values) {
+        return PCE_OK;
+    }
+    bool valid = count > 0 && is_list(values, count) && is_list(predictions, count) &&
+                 is_whole(run_count, (double)count, count % 2 ? (double)count : MOST_RUNS) &&
+                 is_whole(failed_runs, 0, MOST_RUNS);
+    double *numbers = PCE_NEW(&surrogate->arena, double, 2 * count);
+    for (size_t m = 0; numbers && valid && m < count; m++) {
+        numbers[m] = number_at(values, m);
+        numbers[count + m] = number_at(predictions, m);
+        valid = m == 0 || numbers[m - 1] <= numbers[m];
+    }
+    if (!numbers || !valid) {
+        return !numbers ? pce_out_of_memory(error)
+                        : pce_fail(error, PCE_INVALID,
+                                   "run_values must rise, with run_predictions, run_count and "
+                                   "failed_runs to match");
+    }
+    pce_assessment *assessment = &surrogate->outputs[output].assessment;
+    assessment->run_count = (size_t)json_number_value(run_count);
+    assessment->failed_runs = (size_t)json_number_value(failed_runs);
+    pce_surrogate_set_runs(surrogate, output, count, numbers, numbers + count);
+    return PCE_OK;
+}
+
+static pce_status read_evidence(const json_t *object, pce_surrogate *surrogate, size_t output,
+                                pce_error *error) {
+    pce_interval bounds, declared;
+    if (read_bounds(object, "bounds", &bounds, error) != PCE_OK ||
+        read_bounds(object, "declared_bounds", &declared, error) != PCE_OK) {
+        return PCE_INVALID;
+    }
+    pce_surrogate_set_bounds(surrogate, output, bounds, declared);
+    surrogate->outputs[output].assessment.noise = fabs(number_or(object, "noise", 0));
+    return read_runs(object, surrogate, output, error);
+}
+
 static pce_status read_output(reader *from, size_t k, pce_error *error) {
     const json_t *output = json_array_get(from->outputs, k);
     const char *name = json_string_value(json_object_get(output, "name"));
@@ -259,6 +321,9 @@ static pce_status read_output(reader *from, size_t k, pce_error *error) {
         status =
             pce_surrogate_add_output(from->surrogate, name, from->groups[k] - 1, from->places[k],
                                      number_or(output, "cv_error", NAN), error);
+    }
+    if (status == PCE_OK) {
+        status = read_evidence(output, from->surrogate, k, error);
     }
     return status == PCE_OK ? read_assessment(output, from->surrogate, k, error) : status;
 }

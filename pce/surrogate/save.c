@@ -67,6 +67,19 @@ static json_t *set_expansion(json_t *object, const pce_expansion *expansion, boo
     return object;
 }
 
+static json_t *set_evidence(json_t *object, const pce_evidence *evidence) {
+    if (pce_has_bound(evidence->declared)) {
+        object = pce_json_set(object, "declared_bounds", pce_interval_json(evidence->declared));
+    }
+    if (evidence->count > 0) {
+        object =
+            pce_json_set(object, "run_values", pce_numbers_json(evidence->count, evidence->values));
+        object = pce_json_set(object, "run_predictions",
+                              pce_numbers_json(evidence->count, evidence->predictions));
+    }
+    return object;
+}
+
 static pce_status write_inputs(FILE *stream, const pce_inputs *inputs, pce_error *error) {
     json_t *all = pce_inputs_to_json(inputs), *value = NULL;
     pce_status status = all ? PCE_OK : pce_json_write(stream, NULL, error);
@@ -127,6 +140,7 @@ static pce_status write_output(FILE *stream, const pce_surrogate *surrogate, siz
     if (bundle->undetermined > 0) {
         object = pce_json_set(object, "undetermined", pce_number_json(bundle->undetermined));
     }
+    object = set_evidence(object, pce_output_evidence(surrogate, output));
     if (bundle->loadings) {
         object =
             pce_json_set(object, "first_mode", json_integer((json_int_t)first_modes[of->group]));

@@ -51,8 +51,14 @@ static pce_status fill_group(const pce_mixture *mixture, pce_group *group, pce_e
         group->modes[j] = mixture->modes[j];
         pce_expansion_round_draws(group->modes[j]);
     }
+    group->bounds = PCE_NEW(&group->arena, pce_interval, outputs);
+    group->evidence = PCE_NEW(&group->arena, pce_evidence, outputs);
+    if (group->arena.failed) {
+        return pce_out_of_memory(error);
+    }
     if (!mixture->loadings) {
         group->bundle = pce_expansion_bundle(group->modes[0]);
+        group->evidence->declared = pce_bundle_bounds(&group->bundle, 0);
         return PCE_OK;
     }
     const double *loadings = copy_numbers(outputs * modes, mixture->loadings, &group->arena);
@@ -115,11 +121,40 @@ pce_status pce_surrogate_add_output(pce_surrogate *surrogate, const char *name, 
     if (!grown || surrogate->arena.failed) {
         return pce_out_of_memory(error);
     }
-    grown[surrogate->output_count++] =
-        (pce_output){copy, group, place, .assessment = {PCE_GOOD, cv_error, .relative_error = NAN},
-                     .name_hash = pce_hash(1, name, strlen(name))};
+    const pce_assessment unjudged = {
+        .error = cv_error,
+        .relative_error = NAN,
+        .noise = fmax(cv_error * surrogate->groups[group]->bundle.noise_share, 0),
+        .response_error = NAN,
+        .run_range = {NAN, NAN}};
+    grown[surrogate->output_count++] = (pce_output){copy, group, place, .assessment = unjudged,
+                                                    .name_hash = pce_hash(1, name, strlen(name))};
     surrogate->groups[group]->least_error = fmin(surrogate->groups[group]->least_error, cv_error);
     return PCE_OK;
+}
+
+void pce_surrogate_set_bounds(pce_surrogate *surrogate, size_t output, pce_interval bounds,
+                              pce_interval declared) {
+    const pce_output *of = &surrogate->outputs[output];
+    pce_group *group = surrogate->groups[of->group];
+    group->bounds[of->place] = bounds;
+    group->evidence[of->place].declared = declared;
+    if (pce_has_bound(bounds)) {
+        group->bundle.bounds = group->bounds;
+    }
+    if (!group->bundle.loadings) {
+        pce_expansion_set_bounds(group->modes[0], bounds);
+    }
+}
+
+void pce_surrogate_set_runs(pce_surrogate *surrogate, size_t output, size_t count,
+                            const double *values, const double *predictions) {
+    pce_output *of = &surrogate->outputs[output];
+    pce_evidence *evidence = &surrogate->groups[of->group]->evidence[of->place];
+    *evidence = (pce_evidence){count, values, predictions, evidence->declared};
+    if (count > 0) {
+        of->assessment.run_range = (pce_interval){values[0], values[count - 1]};
+    }
 }
 
 pce_status pce_surrogate_check_output(const pce_surrogate *surrogate, size_t output,
@@ -165,7 +200,9 @@ static pce_expansion *mix_expansion(const pce_bundle *bundle, const pce_output *
                                            .draw_count = single.members - 1,
                                            .draws =
                                                single.coefficients + pce_basis_size(single.basis),
-                                           .remainder = single.remainders[0]};
+                                           .remainder = single.remainders[0],
+                                           .noise = output->assessment.noise,
+                                           .bounds = pce_bundle_bounds(&single, 0)};
         pce_expansion_assemble(&parts, &expansion, NULL);
     }
     pce_arena_free(&arena);

@@ -2,11 +2,18 @@
 #ifndef PCE_SURROGATE_SURROGATE_H
 #define PCE_SURROGATE_SURROGATE_H
 
+#include "pce/analysis/evidence.h"
 #include "pce/expansion/bundle.h"
 
 #include <pcebench/pce/analysis.h>
 
 #include <stdatomic.h>
+
+/* One block from malloc. */
+typedef struct {
+    double *visited_sd;     /* [outputs], as from pce_check_variance */
+    pce_estimate figures[]; /* [outputs][figure count] */
+} pce_group_statistics;
 
 /* Without loadings, it is one output and that output's expansion. */
 typedef struct {
@@ -14,8 +21,10 @@ typedef struct {
     pce_expansion **modes; /* [bundle.mode_count] */
     pce_basis *joined;     /* the union of their terms, if there are loadings */
     pce_bundle bundle;
-    double least_error;                 /* the smallest of its outputs' cv_error, or NaN */
-    _Atomic(pce_estimate *) statistics; /* from malloc, once they have been asked for */
+    double least_error;                         /* the smallest of its outputs' cv_error, or NaN */
+    pce_interval *bounds;                       /* [outputs] */
+    pce_evidence *evidence;                     /* [outputs] */
+    _Atomic(pce_group_statistics *) statistics; /* once they have been asked for */
 } pce_group;
 
 /* Its texts and findings live in the surrogate's arena. */
@@ -63,6 +72,30 @@ pce_status pce_surrogate_add_output(pce_surrogate *surrogate, const char *name, 
 static inline const pce_bundle *pce_output_bundle(const pce_surrogate *surrogate, size_t output) {
     return &surrogate->groups[surrogate->outputs[output].group]->bundle;
 }
+
+static inline const pce_evidence *pce_output_evidence(const pce_surrogate *surrogate,
+                                                      size_t output) {
+    const pce_output *of = &surrogate->outputs[output];
+    return &surrogate->groups[of->group]->evidence[of->place];
+}
+
+static inline pce_interval pce_output_bounds(const pce_surrogate *surrogate, size_t output) {
+    return pce_bundle_bounds(pce_output_bundle(surrogate, output),
+                             surrogate->outputs[output].place);
+}
+
+/* Its own expansion, or that of the mode most like it. */
+static inline const pce_expansion *pce_output_fit(const pce_surrogate *surrogate, size_t output) {
+    const pce_output *of = &surrogate->outputs[output];
+    return surrogate->groups[of->group]->modes[of->nearest_mode];
+}
+
+/* These two come before any statistic is asked for. The arrays, as in pce_evidence, must live in
+ * the surrogate's arena. */
+void pce_surrogate_set_bounds(pce_surrogate *surrogate, size_t output, pce_interval bounds,
+                              pce_interval declared);
+void pce_surrogate_set_runs(pce_surrogate *surrogate, size_t output, size_t count,
+                            const double *values, const double *predictions);
 
 /* Fails unless the surrogate has that output. */
 pce_status pce_surrogate_check_output(const pce_surrogate *surrogate, size_t output,

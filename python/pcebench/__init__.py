@@ -14,7 +14,7 @@ from ._inputs import Inputs
 from ._native import lib
 from ._sample import sample
 from ._study import Study, Task, study
-from ._surrogate import Estimate, Finding, Surrogate, load
+from ._surrogate import Estimate, Finding, Probability, Surrogate, load
 
 if TYPE_CHECKING:
     from ._estimator import PCERegressor as PCERegressor
@@ -30,6 +30,7 @@ __all__ = [
     "Finding",
     "Inputs",
     "InvalidError",
+    "Probability",
     "Study",
     "Surrogate",
     "Task",

@@ -48,6 +48,20 @@ class Estimate(NamedTuple):
     high: Any
 
 
+class Probability(NamedTuple):
+    """What a probability rests on. Each member is an array for several outputs.
+
+    `extrapolated_low` and `extrapolated_high` hold if the model goes on as it does among the runs.
+    They are NaN unless the runs widened the interval. `runs_beyond` is NaN where it is unknown."""
+
+    value: Any
+    low: Any
+    high: Any
+    extrapolated_low: Any
+    extrapolated_high: Any
+    runs_beyond: Any
+
+
 class Surrogate:
     """Made by `fit`, `adapt` or `load`. It is immutable, so threads may share one.
 
@@ -108,7 +122,9 @@ class Surrogate:
 
     @property
     def shapley(self) -> Any:
-        """In place of the Sobol indices, for dependent inputs. Those that do not apply are None."""
+        """In place of the Sobol indices, for dependent inputs. Those that do not apply are None.
+
+        They are NaN where the finding "missed-dependence" withholds them."""
         return self._indices("shapley").value
 
     @property
@@ -158,7 +174,9 @@ class Surrogate:
     def probability(
         self, *, above: float = math.nan, below: float = math.nan, seed: int = 1
     ) -> Estimate:
-        """Of passing a threshold. With two: between them if above < below, and else outside."""
+        """Of passing a threshold. With two: between them if above < below, and else outside.
+
+        Where no run has passed it, the interval reaches what the runs alone support."""
         arguments = above, below, seed
         return self._estimates(
             (),
@@ -166,6 +184,20 @@ class Surrogate:
                 lib.pce_surrogate_probability, self._handle, k, *arguments, found
             ),
         )
+
+    def probability_details(
+        self, *, above: float = math.nan, below: float = math.nan, seed: int = 1
+    ) -> Probability:
+        """The same, with the number of runs in the event and the interval by extrapolation."""
+        found = ffi.new("pce_probability *")
+        rows = []
+        for k in range(self._count):
+            call(lib.pce_surrogate_probability_details, self._handle, k, above, below, seed, found)
+            holds, model = found.estimate, found.extrapolated
+            known = found.runs_beyond != int(ffi.cast("size_t", -1))
+            beyond = found.runs_beyond if known else math.nan
+            rows.append((holds.value, holds.low, holds.high, model.lo, model.hi, beyond))
+        return Probability(*map(self._by_output, np.transpose(rows)))
 
     @property
     def verdict(self) -> Any:
@@ -176,7 +208,27 @@ class Surrogate:
     @property
     def error(self) -> Any:
         """The estimated RMS error, in the output's units."""
-        return self._by_output(np.array([each.error for each in self._assessments()]))
+        return self._assessed("error")
+
+    @property
+    def noise(self) -> Any:
+        """The part of that error, in quadrature, that repeated runs show to be noise."""
+        return self._assessed("noise")
+
+    @property
+    def run_count(self) -> Any:
+        """The runs that count: 0 in a file too old to hold them."""
+        return self._assessed("run_count")
+
+    @property
+    def failed_runs(self) -> Any:
+        return self._assessed("failed_runs")
+
+    @property
+    def run_range(self) -> Any:
+        """The least and the greatest run. A quantile outside them is an extrapolation."""
+        ranges = [(each.run_range.lo, each.run_range.hi) for each in self._assessments()]
+        return self._by_output(np.array(ranges))
 
     @property
     def findings(self) -> list[Finding]:
@@ -244,6 +296,9 @@ class Surrogate:
 
     def _assessments(self) -> list[Pointer]:
         return [lib.pce_surrogate_assessment(self._handle, k) for k in range(self._count)]
+
+    def _assessed(self, name: str) -> Any:
+        return self._by_output(np.array([getattr(each, name) for each in self._assessments()]))
 
     def _estimates(self, shape: tuple[int, ...], fill: Callable[[int, Pointer], None]) -> Estimate:
         """`fill` writes one output's pce_estimate, or a list of them."""

@@ -27,6 +27,17 @@ def test_quantiles_and_probabilities_are_those_of_a_normal_output():
     surrogate = pcebench.fit(x, x @ [3, 4], "normal*2")
     assert_allclose(surrogate.quantiles([0.1, 0.99]).value, stats.norm.ppf([0.1, 0.99], 0, 5), 0.02)
     assert surrogate.probability(above=20).value == pytest.approx(stats.norm.sf(4), rel=0.1)
+    details = surrogate.probability_details(above=20)
+    assert details[:3] == surrogate.probability(above=20)
+    assert details.runs_beyond == 0 and surrogate.run_range[1] < 20
+    assert (
+        details.low
+        == 0
+        < details.extrapolated_low
+        < details.extrapolated_high
+        < 1e-4
+        < details.high
+    )
 
 
 def test_the_command_line_gives_the_same_numbers(program, x):
@@ -95,7 +106,9 @@ def test_options_reach_the_library(x):
     level = pcebench.fit(x, x[:, 0], INPUTS, solver="ls", degree=0, row_weights=weights)
     assert level.mean == pytest.approx(np.average(x[:, 0], weights=weights**2))
     failed = np.ma.masked_array(product(x), mask=np.arange(40) == 7)
-    assert pcebench.fit(x, failed, INPUTS, drop_failed=True).mean == pytest.approx(6)
+    with pytest.warns(pcebench.Finding, match="1 of 40 runs failed"):
+        partial = pcebench.fit(x, failed, INPUTS, drop_failed=True)
+    assert (partial.mean, partial.run_count, partial.failed_runs) == (pytest.approx(6), 39, 1)
     with pytest.raises(ValueError, match="row 7"):
         pcebench.fit(x, failed, INPUTS)
 

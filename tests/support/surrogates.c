@@ -46,6 +46,20 @@ test_runs test_draw_runs(const char *inputs, test_model *model, size_t output_co
     return runs;
 }
 
+test_runs test_design_runs(const char *inputs, test_model *model, size_t output_count, size_t count,
+                           uint64_t seed) {
+    const test_runs runs = test_draw_runs(inputs, model, output_count, count, seed);
+    g_autoptr(pce_basis) basis = test_basis(inputs, 0, 1);
+    g_autoptr(pce_rng) rng = pce_rng_create(seed, 0, 0);
+    REQUIRE(pce_strategy_find("sobol")->draw_nested(basis, rng, count, runs.points, NULL) ==
+            PCE_OK);
+    for (size_t m = 0; m < count; m++) {
+        model(runs.points + m * pce_inputs_count(runs.inputs), output_count,
+              runs.values + m * output_count);
+    }
+    return runs;
+}
+
 void test_runs_clear(test_runs *runs) {
     pce_inputs_free(runs->inputs);
     g_free(runs->points);
@@ -58,6 +72,14 @@ pce_surrogate *test_fit(const pce_run_table *table, const pce_fit_settings *sett
     const pce_status status = pce_surrogate_fit(table, settings, &surrogate, &error);
     REQUIRE(CHECK_THAT(status == PCE_OK, "%s", error.message));
     return surrogate;
+}
+
+pce_surrogate *test_reload(const pce_surrogate *surrogate) {
+    g_autofree char *text = NULL;
+    pce_surrogate *loaded = NULL;
+    REQUIRE(pce_surrogate_format(surrogate, &text, NULL) == PCE_OK);
+    REQUIRE(pce_surrogate_parse(text, strlen(text), &loaded, NULL) == PCE_OK);
+    return loaded;
 }
 
 void test_relative_errors(const pce_surrogate *surrogate, const test_runs *truth, double *errors) {

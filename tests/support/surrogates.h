@@ -20,11 +20,17 @@ typedef struct {
 
 test_runs test_draw_runs(const char *inputs, test_model *model, size_t output_count, size_t count,
                          uint64_t seed);
+/* The same at the points of `pcebench sample`. */
+test_runs test_design_runs(const char *inputs, test_model *model, size_t output_count, size_t count,
+                           uint64_t seed);
 void test_runs_clear(test_runs *runs);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(test_runs, test_runs_clear)
 
 /* It ends the case if the fit fails. */
 pce_surrogate *test_fit(const pce_run_table *table, const pce_fit_settings *settings);
+
+/* A copy by way of its file. */
+pce_surrogate *test_reload(const pce_surrogate *surrogate);
 
 /* errors [outputs] = the RMS error on other runs, over the RMS about their mean. */
 void test_relative_errors(const pce_surrogate *surrogate, const test_runs *truth, double *errors);

@@ -39,7 +39,11 @@ static void sound_designs_raise_no_finding(void) {
             runs.values[m] = seed % 3 == 0 && pce_rng_uniform(rng) < 0.1 ? NAN : runs.values[m];
         }
         g_autoptr(pce_surrogate) surrogate = fit_quickly(&runs.table);
-        findings += pce_surrogate_assessment(surrogate, 0)->finding_count;
+        const pce_assessment *found = pce_surrogate_assessment(surrogate, 0);
+        const bool counted = test_has_finding(surrogate, 0, "failed-runs");
+        CHECK((counted || test_has_finding(surrogate, 0, "failure-region")) ==
+              (found->failed_runs > 0));
+        findings += found->finding_count - counted;
     }
     CHECK_THAT(100 * findings <= fits, "%zu findings in %zu fits", findings, fits);
 }
@@ -132,6 +136,82 @@ static void a_level_that_no_run_has_is_undetermined(void) {
     }
 }
 
+static void bowl_model(const double *x, size_t count G_GNUC_UNUSED, double *y) {
+    y[0] = 0;
+    for (size_t i = 0; i < 6; i++) {
+        y[0] += x[i] * (x[i] + (double)i + 1);
+    }
+}
+
+static void corners_alone_are_undetermined(void) {
+    g_auto(test_runs) runs = test_draw_runs("uniform(-10,10)*6", bowl_model, 1, 64, 1);
+    for (size_t m = 0; m < 64; m++) {
+        for (size_t i = 0; i < 6; i++) {
+            runs.points[6 * m + i] = m >> i & 1 ? 10 : -10;
+        }
+        bowl_model(runs.points + 6 * m, 1, runs.values + m);
+    }
+    g_autoptr(pce_surrogate) surrogate = test_fit(&runs.table, NULL);
+    CHECK(test_has_finding(surrogate, 0, "undetermined"));
+    CHECK(pce_surrogate_assessment(surrogate, 0)->verdict == PCE_UNTRUSTED);
+}
+
+static void noise_that_repeats_show_does_not_lower_the_verdict(void) {
+    enum { POINTS = 30, REPEATS = 20 };
+    for (uint64_t seed = 1; seed <= 3; seed++) {
+        g_auto(test_runs) runs =
+            test_design_runs("uniform*2", sum_model, 1, POINTS * REPEATS, seed);
+        g_autoptr(pce_rng) rng = pce_rng_create(seed, 1, 0);
+        for (size_t m = 0; m < runs.table.count; m++) {
+            memmove(runs.points + 2 * m, runs.points + 2 * (m % POINTS), 2 * sizeof(double));
+            sum_model(runs.points + 2 * m, 1, runs.values + m);
+            runs.values[m] += 0.6 * pce_rng_normal(rng);
+        }
+        g_autoptr(pce_surrogate) fitted = test_fit(&runs.table, NULL);
+        g_autoptr(pce_surrogate) surrogate = test_reload(fitted);
+        const pce_assessment *found = pce_surrogate_assessment(surrogate, 0);
+        CHECK_RELATIVE(found->noise, 0.6, 0.1);
+        CHECK(found->relative_error > 0.3 && found->verdict != PCE_UNTRUSTED);
+        pce_statistics statistics;
+        REQUIRE(pce_surrogate_statistics(surrogate, 0, &statistics, NULL) == PCE_OK);
+        CHECK_RELATIVE(statistics.sd.high, sqrt(5.0 / 3), 0.1);
+    }
+}
+
+/* The expansion is made by hand, so that the words do not depend on the solver's choice. */
+static void outliers_are_named_with_their_fate_and_their_region(void) {
+    g_auto(test_runs) runs = test_design_runs("uniform*2", sum_model, 1, RUNS, 1);
+    g_autoptr(pce_surrogate) plane = fit_quickly(&runs.table);
+    size_t outliers[RUNS];
+    pce_expansion_parts parts = *pce_expansion_parts_of(pce_surrogate_expansion(plane, 0));
+    parts.outliers = outliers;
+    for (size_t m = 0; m < RUNS; m++) {
+        if (runs.points[2 * m + 1] > 0.95) {
+            outliers[parts.outlier_count++] = m;
+            runs.values[m] += 20;
+        }
+    }
+    for (int dropped = 0; dropped < 2; dropped++) {
+        parts.outliers_dropped = dropped;
+        pce_expansion *expansion = NULL;
+        g_autoptr(pce_surrogate) assembled = NULL;
+        REQUIRE(pce_expansion_assemble(&parts, &expansion, NULL) == PCE_OK);
+        REQUIRE(pce_surrogate_assemble(&runs.table, &expansion, &assembled, NULL) == PCE_OK);
+        g_autoptr(pce_surrogate) surrogate = test_reload(assembled);
+        const pce_assessment *found = pce_surrogate_assessment(surrogate, 0);
+        REQUIRE(found->finding_count == 1);
+        CHECK_CONTAINS(found->findings->message, "where x2 > 0.9");
+        CHECK_CONTAINS(found->findings->message, dropped ? "dropped them" : "add --drop-outliers");
+        CHECK(found->run_count == RUNS - (dropped ? parts.outlier_count : 0));
+        for (int json = 0; json < 2; json++) {
+            g_autofree char *report = NULL;
+            const pce_report_settings asked = {.json = json};
+            REQUIRE(pce_surrogate_report(surrogate, &asked, &report, NULL) == PCE_OK);
+            CHECK_CONTAINS(report, json ? "\"outlier\"" : "Finding (outlier)");
+        }
+    }
+}
+
 static void wave_model(const double *x, size_t count G_GNUC_UNUSED, double *y) {
     y[0] = sin(2 * x[0]) + x[0] * x[1];
 }
@@ -152,7 +232,10 @@ static void derivatives_of_the_wrong_sign_are_a_finding(void) {
     }
 }
 
-TEST_CASES(TEST(a_level_that_no_run_has_is_undetermined),
+TEST_CASES(TEST(corners_alone_are_undetermined),
+           TEST(noise_that_repeats_show_does_not_lower_the_verdict),
+           TEST(outliers_are_named_with_their_fate_and_their_region),
+           TEST(a_level_that_no_run_has_is_undetermined),
            TEST(derivatives_of_the_wrong_sign_are_a_finding), TEST(sound_designs_raise_no_finding),
            TEST(runs_of_another_law_are_a_finding), TEST(failures_that_cluster_are_located),
            TEST(one_at_a_time_is_undetermined_for_any_solver));

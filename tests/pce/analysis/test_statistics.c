@@ -165,20 +165,6 @@ static void shapley_effects_share_an_interaction(void) {
     CHECK_NEAR(found.shapley[2].value, 1 / 2.25, 0.01);
 }
 
-/* Under the rows, b = a² and only c matters. The copula makes a and b independent, and large. */
-static void a_copula_that_misses_the_rows_leaves_the_effects_open(void) {
-    g_auto(test_runs) runs = test_draw_runs("uniform*3", product_model, 1, 200, 1);
-    for (double *x = runs.points, *y = runs.values; y < runs.values + 200; x += 3, y++) {
-        x[1] = x[0] * x[0] + 0.01 * x[1];
-        *y = x[1] - x[0] * x[0] + 0.1 * x[2];
-    }
-    g_autoptr(pce_inputs) own = NULL;
-    REQUIRE(pce_inputs_from_rows(3, NULL, 200, runs.points, &own, NULL) == PCE_OK);
-    runs.table.inputs = own;
-    g_autoptr(pce_surrogate) surrogate = test_fit(&runs.table, NULL);
-    CHECK(statistics_of(surrogate).shapley[2].high > 0.8);
-}
-
 static void an_interval_follows_the_draws(void) {
     g_autoptr(pce_surrogate) linear = test_linear_surrogate("normal", (double[]){2}, LINEAR, 0.25);
     const pce_statistics found = statistics_of(linear);
@@ -242,6 +228,5 @@ TEST_CASES(TEST(a_log_normal_output_has_its_closed_forms),
            TEST(correlated_normals_have_their_variance_and_shapley_effects),
            TEST(many_correlated_normals_have_their_variance),
            TEST(the_units_of_an_output_do_not_matter), TEST(shapley_effects_share_an_interaction),
-           TEST(a_copula_that_misses_the_rows_leaves_the_effects_open),
            TEST(an_interval_follows_the_draws), TEST(resampled_intervals_hold_the_truth),
            TEST(gradients_are_those_of_the_values));

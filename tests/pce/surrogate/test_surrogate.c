@@ -5,6 +5,7 @@
 
 static const char FIXTURE[] = TEST_DATA "/surrogates/version1.json";
 static const char SECOND_FIXTURE[] = TEST_DATA "/surrogates/version2.json";
+static const char THIRD_FIXTURE[] = TEST_DATA "/surrogates/version3.json";
 
 /* It holds y = 1 + 2a + 3ab − c² and a constant. */
 static void a_file_of_version_1_still_loads(void) {
@@ -19,6 +20,9 @@ static void a_file_of_version_1_still_loads(void) {
     CHECK_NEAR(values[2], 23, 1e-13);
     CHECK(values[1] == 192.53 && values[3] == 192.53);
     CHECK(g_str_equal(pce_surrogate_output_name(surrogate, 1), "flat"));
+    g_autofree char *report = NULL;
+    REQUIRE(pce_surrogate_report(surrogate, NULL, &report, NULL) == PCE_OK);
+    CHECK_CONTAINS(report, "holds no runs");
 }
 
 /* It holds 5 + a + b and −3 (a + b) through shared modes, and 1 + 2 exp(a/2) between them. */
@@ -43,6 +47,21 @@ static void a_file_of_version_2_loads(void) {
             PCE_OK);
     CHECK(!pce_inputs_independent(pce_surrogate_inputs(dependent)));
     CHECK_NEAR(pce_expansion_variance(pce_surrogate_expansion(dependent, 0)), 2, 0.01);
+}
+
+/* It holds 1 + a between a declared bound of 0 and an inferred one of 3. */
+static void a_file_of_version_3_loads(void) {
+    g_autoptr(pce_surrogate) surrogate = NULL;
+    REQUIRE(pce_surrogate_load(THIRD_FIXTURE, &surrogate, NULL) == PCE_OK);
+    double values[3];
+    REQUIRE(pce_surrogate_evaluate(surrogate, 3, (double[]){-2, 1, 4}, values, NULL) == PCE_OK);
+    CHECK(values[0] == 0 && values[1] == 2 && values[2] == 3);
+    const pce_assessment *of = pce_surrogate_assessment(surrogate, 0);
+    CHECK(of->run_count == 4 && of->failed_runs == 1 && of->noise == 0.04);
+    pce_probability under, over;
+    REQUIRE(pce_surrogate_probability_details(surrogate, 0, NAN, 0, 1, &under, NULL) == PCE_OK);
+    REQUIRE(pce_surrogate_probability_details(surrogate, 0, 3, NAN, 1, &over, NULL) == PCE_OK);
+    CHECK(under.estimate.high == 0 && over.estimate.value == 0 && over.estimate.high > 0.5);
 }
 
 static void names_and_numbers_survive_exactly(void) {
@@ -100,7 +119,7 @@ static void damaged_and_newer_files_are_refused(void) {
         check_refused(whole, length, "truncated");
     }
     static const char *const edits[][3] = {
-        {"\"format_version\": 1", "\"format_version\": 3", "version 3 is newer"},
+        {"\"format_version\": 1", "\"format_version\": 4", "version 4 is newer"},
         {"format_version", "version", "not a surrogate file"},
         {"[0.0,2.0]", "[2.0,0.0]", "'a': the bounds are reversed"},
         {"[0.0,2.0]", "[0.0,\"2\"]", "input 1, 'a': hi"},
@@ -121,7 +140,15 @@ static void damaged_and_newer_files_are_refused(void) {
         {"rough", "fine", "verdict must be"},
     };
     check_edits(scratch_read(SECOND_FIXTURE), COUNT(second_edits), second_edits);
+    static const char *const third_edits[][3] = {
+        {"[0.0,3.0]", "[3.0,0.0]", "bounds must be"},
+        {"[0.0,0.5,", "[0.7,0.5,", "run_values must rise"},
+        {"[0.0,0.55,", "[0.55,", "to match"},
+        {"\"run_count\": 4", "\"run_count\": 3", "to match"},
+    };
+    check_edits(scratch_read(THIRD_FIXTURE), COUNT(third_edits), third_edits);
 }
 
 TEST_CASES(TEST(a_file_of_version_1_still_loads), TEST(a_file_of_version_2_loads),
-           TEST(names_and_numbers_survive_exactly), TEST(damaged_and_newer_files_are_refused));
+           TEST(a_file_of_version_3_loads), TEST(names_and_numbers_survive_exactly),
+           TEST(damaged_and_newer_files_are_refused));

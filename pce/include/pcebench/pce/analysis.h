@@ -26,6 +26,14 @@ typedef struct {
     double relative_error; /* as a share of the output's standard deviation */
     size_t finding_count;  /* 0 for a sound fit */
     const pce_finding *findings;
+    double
+        noise; /* the part of `error`, in quadrature, that repeated runs show to be noise; or 0 */
+    /* The relative error of the mean response, which is without that noise. The verdict goes by it.
+     */
+    double response_error;
+    size_t run_count;   /* those that count; 0 if the surrogate holds no runs, as in old files */
+    size_t failed_runs; /* those without a value, which are not among them */
+    pce_interval run_range; /* of their values, or NaN; a quantile outside it is an extrapolation */
 } pce_assessment;
 
 /* It lives until the surrogate is freed or gains an output. */
@@ -36,7 +44,8 @@ typedef struct {
     double value, low, high;
 } pce_estimate;
 
-/* The lists have an entry for each input. They are NaN where the output is constant. */
+/* The lists have an entry for each input. They are NaN where the output is constant, and so are
+ * Shapley effects that the finding "missed-dependence" withholds. */
 typedef struct {
     pce_estimate mean, sd;
     const pce_estimate *sobol_main, *sobol_total; /* NULL for dependent inputs */
@@ -65,10 +74,26 @@ pce_status pce_surrogate_quantiles(const pce_surrogate *surrogate, size_t output
                                    pce_estimate *quantiles, pce_error *error);
 
 /* The probability that the output is over `above`, or under `below`; pass NaN for the one not
- * meant. With both, it is that of lying between them if above < below, and otherwise outside. */
+ * meant. With both, it is that of lying between them if above < below, and otherwise outside. The
+ * interval is never NaN. Where no run is in the event, it reaches what the runs alone support. */
 pce_status pce_surrogate_probability(const pce_surrogate *surrogate, size_t output, double above,
                                      double below, uint64_t seed, pce_estimate *probability,
                                      pce_error *error);
+
+#define PCE_UNKNOWN_COUNT ((size_t)-1)
+
+typedef struct {
+    pce_estimate estimate;
+    /* Where the runs widened that interval, the one that holds if the model goes on as it does
+     * among them. NaN if they did not, or if they refute it. */
+    pce_interval extrapolated;
+    size_t runs_beyond; /* in the event; PCE_UNKNOWN_COUNT if the runs that are kept do not tell */
+} pce_probability;
+
+/* The same probability, with what it rests on. */
+pce_status pce_surrogate_probability_details(const pce_surrogate *surrogate, size_t output,
+                                             double above, double below, uint64_t seed,
+                                             pce_probability *probability, pce_error *error);
 
 /* Zeros give the usual report. New members take their room from `reserved`. */
 typedef struct {

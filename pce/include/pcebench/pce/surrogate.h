@@ -8,7 +8,7 @@
 
 PCE_BEGIN_API
 
-#define PCE_SURROGATE_FORMAT_VERSION 2
+#define PCE_SURROGATE_FORMAT_VERSION 3
 #define PCE_MAX_OUTPUTS 10000
 #define PCE_FEW_OUTPUTS 16 /* up to here, outputs are always fitted and reported one by one */
 #define PCE_MAX_SURROGATE_BYTES (256 << 20) /* of its file */
@@ -16,7 +16,9 @@ PCE_BEGIN_API
 typedef struct pce_surrogate pce_surrogate;
 
 /* Fits every output, and judges each fit: see <pcebench/pce/analysis.h>. Many outputs that move
- * together, as along a curve, share a few modes. `settings` may be NULL for the defaults. */
+ * together, as along a curve, share a few modes. A run outside the table's bounds is refused. Where
+ * none is declared, an extreme value that several runs share is a bound too, unless the settings
+ * are `separate` and linear. `settings` may be NULL for the defaults. */
 pce_status pce_surrogate_fit(const pce_run_table *table, const pce_fit_settings *settings,
                              pce_surrogate **surrogate, pce_error *error);
 

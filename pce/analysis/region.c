@@ -1,7 +1,7 @@
 /* The region is a few half-spaces, chosen greedily along single inputs or along the direction of a
- * logistic regression. It must raise the likelihood of the failures by more than a search through
+ * logistic regression. It must raise the likelihood of the marks by more than a search through
  * so many regions would by chance. */
-#include "pce/analysis/failures.h"
+#include "pce/analysis/region.h"
 
 #include "pce/core/order.h"
 #include "pce/core/text.h"
@@ -13,7 +13,6 @@
 #include <math.h>
 
 enum { MOST_CUTS = 4, MOST_TERMS = 5, NEWTON_STEPS = 25, MOST_ROWS = 20000, DRAWS = 20000 };
-static const double LEAST_EVIDENCE = 3; /* in log-likelihood, beyond the cost of the search */
 static const double RIDGE = 1e-3;
 
 /* Σ slopes[k] x[inputs[k]] > bound, where the first slope is ±1. */
@@ -21,21 +20,18 @@ typedef struct {
     size_t count, inputs[MOST_TERMS];
     double slopes[MOST_TERMS], bound;
     double merit; /* the log-likelihood that the region gains with this last cut, less all costs */
-    size_t inside, failed_inside;
+    size_t inside, marked_inside;
 } cut;
 
 typedef struct {
     const pce_run_table *table;
-    size_t output, dimension, count, failures;
+    const bool *marks;
+    size_t dimension, count, marked;
     size_t *rows, active; /* the rows inside the cuts so far */
     double cost;          /* of those cuts */
     double *keys;
     size_t *order;
 } search;
-
-static bool has_failed(const search *work, size_t row) {
-    return isnan(work->table->values[row * work->table->output_count + work->output]);
-}
 
 static const double *point_of(const search *work, size_t row) {
     return work->table->points + row * work->dimension;
@@ -49,8 +45,8 @@ static double position(const cut *along, const double *point) {
     return sum;
 }
 
-static double log_likelihood(size_t failures, size_t count) {
-    const double share = (double)failures / (double)count;
+static double log_likelihood(size_t marked, size_t count) {
+    const double share = (double)marked / (double)count;
     return share > 0 && share < 1
                ? (double)count * (share * log(share) + (1 - share) * log1p(-share))
                : 0;
@@ -67,15 +63,15 @@ static void try_direction(search *work, cut along, cut *best) {
     }
     pce_order_by_size(work->active, work->keys, work->order);
     const double base =
-        log_likelihood(work->failures, work->count) + work->cost + cost_of(work, &along);
+        log_likelihood(work->marked, work->count) + work->cost + cost_of(work, &along);
     for (size_t k = 1; k < work->active; k++) {
         const double last = work->keys[work->order[k - 1]], next = work->keys[work->order[k]];
         along.inside = k;
-        along.failed_inside += has_failed(work, work->rows[work->order[k - 1]]);
+        along.marked_inside += work->marks[work->rows[work->order[k - 1]]];
         along.bound = last / 2 + next / 2;
-        along.merit = log_likelihood(along.failed_inside, k) - base +
-                      log_likelihood(work->failures - along.failed_inside, work->count - k);
-        if (next < last && along.failed_inside * work->count > work->failures * k &&
+        along.merit = log_likelihood(along.marked_inside, k) - base +
+                      log_likelihood(work->marked - along.marked_inside, work->count - k);
+        if (next < last && along.marked_inside * work->count > work->marked * k &&
             along.merit > best->merit) {
             *best = along;
         }
@@ -98,7 +94,7 @@ static bool regress(const search *work, const double *centres, const double *spr
             }
             const double p = 1 / (1 + exp(-odds));
             for (size_t k = 0; k < size; k++) {
-                gradient[k] += (has_failed(work, work->rows[m]) - p) * x[k];
+                gradient[k] += (work->marks[work->rows[m]] - p) * x[k];
                 for (size_t j = 0; j < size; j++) {
                     hessian[k * size + j] += p * (1 - p) * x[k] * x[j];
                 }
@@ -135,7 +131,7 @@ static cut best_cut(search *work) {
         spreads[i] = gsl_stats_sd(work->keys, 1, work->active);
         double pull = 0;
         for (size_t k = 0; k < work->active; k++) {
-            pull += has_failed(work, work->rows[k]) ? work->keys[k] - centres[i] : 0;
+            pull += work->marks[work->rows[k]] ? work->keys[k] - centres[i] : 0;
         }
         pulls[i] = spreads[i] > 0 ? fabs(pull) / spreads[i] : 0;
     }
@@ -151,12 +147,12 @@ static cut best_cut(search *work) {
 }
 
 /* Returns how many of the `cuts` make the best region, or 0 if none is convincing. */
-static size_t find_cuts(search *work, cut *cuts) {
+static size_t find_cuts(search *work, double least_evidence, cut *cuts) {
     size_t chosen = 0;
     for (size_t c = 0; c < MOST_CUTS && work->active > 1; c++) {
         cuts[c] = best_cut(work);
         chosen =
-            cuts[c].merit > (chosen ? cuts[chosen - 1].merit : LEAST_EVIDENCE) ? c + 1 : chosen;
+            cuts[c].merit > (chosen ? cuts[chosen - 1].merit : least_evidence) ? c + 1 : chosen;
         work->cost += cost_of(work, &cuts[c]);
         const size_t before = work->active;
         work->active = 0;
@@ -200,13 +196,13 @@ static double probability_of(const pce_inputs *inputs, size_t count, const cut *
     return inside / DRAWS;
 }
 
-pce_status pce_find_failure_region(const pce_run_table *table, size_t output, pce_arena *arena,
-                                   pce_failure_region *region, pce_error *error) {
-    *region = (pce_failure_region){0};
+pce_status pce_find_region(const pce_run_table *table, const bool *marks, double least_evidence,
+                           pce_arena *arena, pce_region *region, pce_error *error) {
+    *region = (pce_region){0};
     const size_t count = pce_min_size(table->count, MOST_ROWS);
     pce_arena scratch = {0};
     search work = {.table = table,
-                   .output = output,
+                   .marks = marks,
                    .dimension = pce_inputs_count(table->inputs),
                    .count = count,
                    .rows = PCE_NEW(&scratch, size_t, count),
@@ -219,20 +215,19 @@ pce_status pce_find_failure_region(const pce_run_table *table, size_t output, pc
     }
     for (size_t k = 0; k < count; k++) {
         work.rows[k] = k * table->count / count;
-        work.failures += has_failed(&work, work.rows[k]);
+        work.marked += marks[work.rows[k]];
     }
     cut cuts[MOST_CUTS];
-    const size_t cut_count = work.failures > 0 ? find_cuts(&work, cuts) : 0;
+    const size_t cut_count = work.marked > 0 ? find_cuts(&work, least_evidence, cuts) : 0;
     if (cut_count > 0) {
         const cut *last = &cuts[cut_count - 1];
-        region->probability = probability_of(table->inputs, cut_count, cuts, rng);
-        region->message = pce_arena_text(
-            arena,
-            "Where %s, %zu of %zu runs failed, against %zu of %zu elsewhere. That region has a "
-            "probability of %.2g%%, and the statistics only guess at it. Mend the simulator there, "
-            "or narrow the inputs.",
-            describe(table->inputs, cut_count, cuts, &scratch), last->failed_inside, last->inside,
-            work.failures - last->failed_inside, count - last->inside, 100 * region->probability);
+        *region = (pce_region){.condition = pce_arena_text(
+                                   arena, "%s", describe(table->inputs, cut_count, cuts, &scratch)),
+                               .probability = probability_of(table->inputs, cut_count, cuts, rng),
+                               .inside = last->inside,
+                               .marked_inside = last->marked_inside,
+                               .outside = count - last->inside,
+                               .marked_outside = work.marked - last->marked_inside};
     }
     pce_rng_free(rng);
     const bool failed = scratch.failed || arena->failed;

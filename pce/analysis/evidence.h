@@ -1,0 +1,35 @@
+/* The last word on every statistic: the runs. A surrogate's own intervals hold if its model goes on
+ * as it does among them. These checks widen them where the runs disagree, or never went.
+ *
+ * The runs need not be a random sample, so they are compared with their own predictions, and not
+ * with the inputs' law. */
+#ifndef PCE_ANALYSIS_EVIDENCE_H
+#define PCE_ANALYSIS_EVIDENCE_H
+
+#include "pce/analysis/subsets.h"
+
+#include <pcebench/pce/analysis.h>
+
+/* The runs of one output, by rising value. */
+typedef struct {
+    /* If under the assessment's run_count, half are the lowest runs and half the highest. */
+    size_t count;
+    const double *values;
+    const double *predictions; /* by the other runs; by the fit, for a solver that has none */
+    pce_interval declared;     /* those of the output's bounds that the user vouches for */
+} pce_evidence;
+
+/* `model` is the surrogate's own estimate. Values within `tie` of each other are equal. */
+pce_probability pce_check_probability(const pce_evidence *evidence,
+                                      const pce_assessment *assessment, pce_event event, double tie,
+                                      pce_estimate model);
+pce_estimate pce_check_quantile(const pce_evidence *evidence, const pce_assessment *assessment,
+                                double tie, pce_estimate model);
+
+/* Where much of an output's variance lies far beyond its runs, widens its `figures`
+ * [outputs][figure count] to hold those of the range that they visit. visited_sd [outputs] gets the
+ * standard deviation within that range, or NaN for the other outputs. */
+pce_status pce_check_variance(const pce_bundle *bundle, const pce_evidence *evidence,
+                              pce_estimate *figures, double *visited_sd, pce_error *error);
+
+#endif
