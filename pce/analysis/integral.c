@@ -12,10 +12,13 @@ enum {
     SWEEPS = 20,
     INPUT_COST = 60,  /* of drawing and mapping one coordinate, in multiplications */
     POINT_COST = 200, /* of a scale, and of the sums */
-    GROWTH = 4,       /* of the sample, from one attempt to the next */
+    OVERDRAFT = 4,    /* the first attempt may cost this many times what is affordable */
 };
 
 static const double TAIL_STRETCH = 2, DAMPING = 0.8;
+/* Integration may stop at this share of the draws' spread. Its error falls about as this power of
+ * the number of points. */
+static const double SPREAD_SHARE = 0.3, CONVERGENCE_RATE = 1.15;
 
 pce_coverage pce_coverage_for(size_t draws) {
     const double count = (double)draws;
@@ -185,12 +188,17 @@ double pce_replicate_error(const double *figures, size_t stride) {
     return gsl_stats_sd(figures, stride, PCE_REPLICATES) / sqrt(PCE_REPLICATES);
 }
 
-static bool is_converged(const double *figures, size_t length, double tolerance) {
-    size_t k = 0;
-    while (k < length && pce_replicate_error(figures + k, length) <= tolerance) {
-        k++;
+/* How many times too large the worst standard error is. One that is small beside the spread of the
+ * draws' `changes` [draws][length] would hardly widen its interval, and is small enough. */
+static double shortfall(const double *figures, size_t length, double tolerance, size_t draws,
+                        const double *changes) {
+    double worst = 0;
+    for (size_t k = 0; k < length; k++) {
+        const double spread = draws > 0 ? gsl_stats_sd(changes + k, length, draws) : 0;
+        worst = fmax(worst, pce_replicate_error(figures + k, length) /
+                                fmax(tolerance, SPREAD_SHARE * spread));
     }
-    return k == length;
+    return worst;
 }
 
 pce_status pce_integrate(const pce_integrand *integrand, const pce_estimator *estimator,
@@ -206,7 +214,7 @@ pce_status pce_integrate(const pce_integrand *integrand, const pce_estimator *es
     double *figures = PCE_NEW(&arena, double, (PCE_REPLICATES * length));
     double *drawn = PCE_NEW(&arena, double, (members * length));
     size_t count = estimator->first;
-    while (count > PCE_REPLICATES && (double)count > GROWTH * affordable) {
+    while (count > PCE_REPLICATES && (double)count > OVERDRAFT * affordable) {
         count /= 2;
     }
     /* The draws change a figure by little, and the same sample shows how much. */
@@ -216,13 +224,18 @@ pce_status pce_integrate(const pce_integrand *integrand, const pce_estimator *es
     for (size_t k = 0; status == PCE_OK && estimator->is_exact && k < PCE_REPLICATES; k++) {
         pce_scale(length, 1, drawn, figures + k * length);
     }
-    for (bool done = estimator->is_exact; status == PCE_OK && !done; count *= GROWTH) {
-        status = replicate(integrand, estimator, count, length, figures, error);
-        done = GROWTH * (double)count > affordable ||
-               is_converged(figures, length, estimator->tolerance);
-    }
     for (size_t r = 1; status == PCE_OK && r < members; r++) {
         pce_add_scaled(length, -1, drawn, drawn + r * length);
+    }
+    for (bool done = estimator->is_exact; status == PCE_OK && !done;) {
+        status = replicate(integrand, estimator, count, length, figures, error);
+        const double excess =
+            shortfall(figures, length, estimator->tolerance, members - 1, drawn + length);
+        done = excess <= 1 || 2 * (double)count > affordable;
+        const double wanted = (double)count * pow(excess, 1 / CONVERGENCE_RATE);
+        while (!done && (double)count < wanted && 2 * (double)count <= affordable) {
+            count *= 2;
+        }
     }
     const pce_coverage coverage = pce_coverage_for(members - 1);
     for (size_t k = 0; status == PCE_OK && k < length; k++) {

@@ -135,17 +135,24 @@ pce_status pce_figures_by_quadrature(const pce_bundle *bundle, pce_estimate *est
     double *coarse = PCE_NEW(&arena, double, (bundle->members * width));
     pce_status status =
         arena.failed ? pce_out_of_memory(error) : apply_rule(bundle, &rule, nodes, 1, fine, error);
+    const size_t fewer = (2 * nodes + 2) / 3;
     if (status == PCE_OK) {
-        status = apply_rule(bundle, &rule, (2 * nodes + 2) / 3, bundle->members, coarse, error);
+        status = apply_rule(bundle, &rule, fewer, 1, coarse, error);
+    }
+    for (size_t f = 0; status == PCE_OK && f < width; f++) {
+        *settled = *settled &&
+                   fabs(fine[f] - coarse[f]) <= AGREEMENT * (f < PCE_INDICES ? fine[PCE_SD] : 1);
+    }
+    if (status == PCE_OK && *settled && bundle->members > 1) {
+        status = apply_rule(bundle, &rule, fewer, bundle->members, coarse, error);
     }
     for (size_t r = 1; status == PCE_OK && r < bundle->members; r++) {
         pce_add_scaled(width, -1, coarse, coarse + r * width);
     }
     const pce_coverage coverage = pce_coverage_for(bundle->members - 1);
     for (size_t f = 0; status == PCE_OK && f < width; f++) {
-        const double gap = fabs(fine[f] - coarse[f]);
-        *settled = *settled && gap <= AGREEMENT * (f < PCE_INDICES ? fine[PCE_SD] : 1);
-        estimates[f] = pce_bracket(fine[f], gap / 2, coverage, coarse + width + f, width);
+        estimates[f] = pce_bracket(fine[f], fabs(fine[f] - coarse[f]) / 2, coverage,
+                                   coarse + width + f, width);
     }
     pce_arena_free(&arena);
     return status;

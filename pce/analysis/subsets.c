@@ -2,6 +2,8 @@
 
 #include "pce/analysis/net.h"
 
+#include "pce/core/random.h"
+
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <string.h>
@@ -35,6 +37,11 @@ typedef struct {
     double step;                       /* of the chains, from 0 to 1 */
 } level;
 
+/* Its 24 bits are enough for a step or for noise. */
+static double quick_normal(pce_rng *rng) {
+    return gsl_ran_gaussian_ziggurat(pce_rng_gsl(rng), 1);
+}
+
 /* The values and margins of the normals from `first` on. */
 static pce_status evaluate(level *at, size_t first, size_t count, pce_error *error) {
     pce_inputs_from_normals(pce_bundle_inputs(at->bundle), count,
@@ -67,7 +74,7 @@ static pce_status grow_chains(level *at, size_t seeds, double threshold, pce_err
         const size_t count = pce_min_size(seeds, size - first);
         const double memory = sqrt(1 - at->step * at->step);
         for (size_t k = first * at->dimension; k < (first + count) * at->dimension; k++) {
-            at->normals[k] = memory * at->normals[k - lag] + at->step * pce_rng_normal(at->rng);
+            at->normals[k] = memory * at->normals[k - lag] + at->step * quick_normal(at->rng);
         }
         status = evaluate(at, first, count, error);
         double accepted = 1;
@@ -85,12 +92,14 @@ static pce_status grow_chains(level *at, size_t seeds, double threshold, pce_err
 static pce_status add_points(const level *at, size_t count, const double *points, double weight,
                              pce_weighted_sample *sample, pce_error *error) {
     const size_t members = at->plan->members;
+    const double detail = pce_bundle_detail(at->bundle, 0);
     double *values = sample->values + sample->count * members;
     const pce_status status =
         pce_bundle_polynomials(at->bundle, members, count, points, values, error);
     for (size_t m = 0; m < count; m++) {
+        const double noise = detail * quick_normal(at->rng);
         for (size_t r = 2; r < members; r += 2) {
-            values[m * members + r] += pce_bundle_detail(at->bundle, 0) * pce_rng_normal(at->rng);
+            values[m * members + r] += r % 4 ? noise : -noise;
         }
         sample->weights[sample->count++] = weight;
     }
@@ -127,11 +136,12 @@ static pce_status descend(level *at, pce_weighted_sample *sample, pce_error *err
     }
     double mass = 1;
     for (size_t depth = 1, seeds = 1; status == PCE_OK && seeds > 0; depth++) {
-        memcpy(at->sorted, at->margins, size * sizeof(double));
-        const double threshold = gsl_stats_select(at->sorted, 1, size, size - size / THINNING);
-        const bool last =
-            depth == MOST_LEVELS ||
-            (at->plan->probability > 0 ? mass / THINNING <= at->plan->probability : threshold > 0);
+        double threshold = INFINITY;
+        if (depth < MOST_LEVELS && mass / THINNING > at->plan->probability) {
+            memcpy(at->sorted, at->margins, size * sizeof(double));
+            threshold = gsl_stats_select(at->sorted, 1, size, size - size / THINNING);
+        }
+        const bool last = at->plan->probability == 0 && threshold > 0;
         sample->least = mass / (double)size;
         status = split(at, last ? INFINITY : threshold, sample->least, sample, &seeds, error);
         mass = sample->least * (double)seeds;

@@ -3,6 +3,7 @@
 #include "pce/analysis/binomial.h"
 #include "pce/analysis/figures.h"
 #include "pce/analysis/integral.h"
+#include "pce/analysis/selection.h"
 #include "pce/analysis/subsets.h"
 
 #include "pce/surrogate/surrogate.h"
@@ -25,44 +26,6 @@ typedef struct {
     uint64_t seed;
 } question;
 
-typedef struct {
-    double value, weight;
-} weighted_value;
-
-/* The value at which the weight, summed from the nearer end, passes the probability. It is Hoare's
- * selection, and leaves the items partly sorted for the next. */
-static double weighted_quantile(weighted_value *items, size_t count, double probability) {
-    const bool upper = probability > 0.5;
-    double left = upper ? 1 - probability : probability;
-    while (count > 1) {
-        const double pivot = items[(count - 1) / 2].value;
-        size_t last = count; /* of the lower part */
-        for (size_t first = 0;; first++) {
-            while (items[first].value < pivot) {
-                first++;
-            }
-            do {
-                last--;
-            } while (items[last].value > pivot);
-            if (first >= last) {
-                break;
-            }
-            const weighted_value moved = items[first];
-            items[first] = items[last];
-            items[last] = moved;
-        }
-        double nearer = 0;
-        for (size_t m = upper ? last + 1 : 0; m < (upper ? count : last + 1); m++) {
-            nearer += items[m].weight;
-        }
-        const bool is_above = (left < nearer) == upper;
-        left -= left < nearer ? 0 : nearer;
-        items += is_above ? last + 1 : 0;
-        count = is_above ? count - last - 1 : last + 1;
-    }
-    return items->value;
-}
-
 /* figures [members][count], and the least probability that the sample resolves. */
 static pce_status answer_once(const pce_bundle *bundle, const question *asked, size_t replicate,
                               double *figures, double *least, pce_error *error) {
@@ -73,17 +36,22 @@ static pce_status answer_once(const pce_bundle *bundle, const question *asked, s
     pce_rng *rng = pce_rng_create(asked->seed, replicate, 0);
     pce_status status = rng ? pce_sample_subsets(bundle, &plan, rng, &arena, &sample, error)
                             : pce_out_of_memory(error);
-    weighted_value *items = PCE_NEW(&arena, weighted_value, sample.count);
+    pce_weighted_value *items =
+        PCE_NEW(&arena, pce_weighted_value, asked->probabilities ? 2 * sample.count : 0);
     status = arena.failed ? pce_out_of_memory(error) : status;
     for (size_t r = 0; status == PCE_OK && r < plan.members; r++, figures += asked->count) {
-        for (size_t m = 0; m < sample.count; m++) {
-            items[m] = (weighted_value){sample.values[m * plan.members + r], sample.weights[m]};
-        }
-        for (size_t k = 0; asked->probabilities && k < asked->count; k++) {
-            figures[k] = weighted_quantile(items, sample.count, asked->probabilities[k]);
-        }
-        for (size_t m = 0; !asked->probabilities && m < sample.count; m++) {
-            figures[0] += pce_event_holds(plan.event, items[m].value) ? items[m].weight : 0;
+        const double *values = sample.values + r;
+        if (asked->probabilities) {
+            for (size_t m = 0; m < sample.count; m++) {
+                items[m] = (pce_weighted_value){values[m * plan.members], sample.weights[m]};
+            }
+            pce_weighted_quantiles(sample.count, items, asked->count, asked->probabilities,
+                                   items + sample.count, figures);
+        } else {
+            for (size_t m = 0; m < sample.count; m++) {
+                figures[0] +=
+                    pce_event_holds(plan.event, values[m * plan.members]) ? sample.weights[m] : 0;
+            }
         }
     }
     *least = sample.least;
