@@ -75,12 +75,15 @@ static double *carry_over(const pce_term_set *kept, size_t count, const pce_term
 }
 
 /* With unbounded inputs most of the error can lie in tails that no run or probe has reached. On an
- * orthonormal basis the draws' coefficients count those too. */
+ * orthonormal basis the draws' coefficients count those too. That part rests on the law of decay
+ * beyond its evidence, so its logarithm has an error in proportion, which raises its mean. */
 static double whole_doubt(const pce_belief *belief) {
+    if (!pce_inputs_independent(belief->prior.scope->inputs) || belief->exact) {
+        return belief->doubt;
+    }
     const size_t size = DRAWS * pce_basis_size(belief->basis);
-    return pce_inputs_independent(belief->prior.scope->inputs) && !belief->exact
-               ? pce_dot(size, belief->draws, belief->draws) / (double)DRAWS
-               : belief->doubt;
+    const double whole = pce_dot(size, belief->draws, belief->draws) / (double)DRAWS;
+    return whole * pow(fmax(whole / (belief->doubt + belief->noise), 1), TAIL_CAUTION);
 }
 
 static pce_status gather(const pce_belief *belief, const pce_runs *runs, pce_hidden *hidden,

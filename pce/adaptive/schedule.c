@@ -19,8 +19,9 @@ typedef struct {
 } tier;
 
 static const tier tiers[] = {
-    {150, {0}, &pce_few_runs, 3000, 24, 6, 2, 0.2},
-    {500, {0}, &pce_few_runs, 3000, 12, 6, 2, 0.2},
+    {75, {0}, &pce_few_runs, 3000, 24, 6, 2, 0.2},
+    {150, {0}, &pce_few_runs, 3000, 24, 6, 2, 0.3},
+    {500, {0}, &pce_few_runs, 3000, 14, 6, 2, 0.3},
     {PCE_FEW_RUNS, {330}, &pce_few_runs, 3000, 6, 3, 2, 1.5},
     {4000, {250, 650}, &pce_many_runs, 3000, 3, 2, 3, 2},
     {15000, {250, 3000}, &pce_many_runs, 3000, 1, 1, 2, 1},

@@ -64,8 +64,9 @@ static pce_status take_steps(pce_belief *belief, sitting *in, pce_error *error) 
             status = pce_take_step(belief, &step, error);
         }
         if (k == 1) {
-            const bool settled = fabs(belief->loss - in->loss) < stage->settled &&
-                                 belief->prior.updates > LEAST_UPDATES;
+            const bool settled =
+                fabs(belief->loss - in->loss) < stage->settled &&
+                belief->prior.updates > (belief->loss > POOR_LOSS ? PATIENCE : LEAST_UPDATES);
             in->over = settled || exp(belief->loss) < NEAR_ROUNDING * belief->least_noise ||
                        in->round == stage->rounds;
             in->loss = belief->loss;
@@ -167,9 +168,10 @@ static pce_status try_exact_fit(pce_belief *belief, pce_system *system, pce_erro
     }
     pce_prior_variances(&belief->prior, priorities);
     double variance = INFINITY;
+    const double rounding = belief->least_noise * (system->rows > system->runs ? SLOPE_NOISE : 1);
     const pce_status status =
-        pce_fit_exactly(system, priorities, belief->least_noise / ROUNDINGS,
-                        fmax(EXACT_PROMISE * (belief->doubt + belief->noise), belief->least_noise),
+        pce_fit_exactly(system, priorities, rounding / ROUNDINGS,
+                        fmax(EXACT_PROMISE * (belief->doubt + belief->noise), rounding),
                         belief->coefficients, &variance, error);
     if (isfinite(variance)) {
         belief->exact = true;
@@ -205,10 +207,11 @@ static pce_status take_in(pce_belief *belief, const pce_runs *runs, sitting *in,
  */
 static pce_status finish(pce_belief *belief, const pce_runs *runs, sitting *in, pce_error *error) {
     const pce_stage *stage = in->stage;
+    const size_t probes = PROBES * (pce_inputs_independent(runs->inputs) ? 1 : DEPENDENT_PROBES);
     double square = 0;
     pce_status status = stage->held_back > 0 ? take_in(belief, runs, in, &square, error) : PCE_OK;
     if (status == PCE_OK) {
-        status = average_doubt(belief, &in->system, stage->final ? PROBES : ROUGH_PROBES, in->rng,
+        status = average_doubt(belief, &in->system, stage->final ? probes : ROUGH_PROBES, in->rng,
                                error);
     }
     if (status == PCE_OK && square > HELD_BACK_MARGIN * (belief->doubt + belief->noise)) {

@@ -1,8 +1,5 @@
 #include "pce/adaptive/terms.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 unsigned pce_term_degree(const pce_term *term, size_t input) {
     for (size_t k = 0; k < term->count; k++) {
         if (term->factors[k].input == input) {
@@ -36,39 +33,49 @@ pce_term pce_term_with(const pce_term *term, size_t input, unsigned degree) {
 
 pce_term_set pce_term_set_create(pce_arena *arena, size_t capacity) {
     size_t slot_count = 2;
-    while (slot_count < 2 * capacity) {
+    while (slot_count < 3 * capacity) {
         slot_count *= 2;
     }
     return (pce_term_set){.capacity = capacity,
                           .at = PCE_NEW(arena, pce_term, capacity),
+                          .keys = PCE_NEW(arena, uint64_t, capacity),
                           .slots = PCE_NEW(arena, uint32_t, slot_count),
                           .slot_mask = slot_count - 1};
 }
 
-/* The slot that holds the term's position plus 1, or else the empty one where it belongs. */
-static uint32_t *slot_of(const pce_term_set *set, const pce_term *term) {
-    uint64_t hash = 0;
+static uint64_t key_of(const pce_term *term) {
+    uint64_t key = 0;
     for (size_t k = 0; k < term->count; k++) {
-        const uint64_t factor = (uint64_t)term->factors[k].input << 16 | term->factors[k].degree;
-        hash = (hash ^ hash >> 29 ^ factor) * 0x9e3779b97f4a7c15;
+        key += term->factors[k].degree * pce_input_key(term->factors[k].input);
     }
-    size_t slot = hash >> 40 & set->slot_mask;
-    while (set->slots[slot] && memcmp(&set->at[set->slots[slot] - 1], term, sizeof *term) != 0) {
+    return key;
+}
+
+/* The slot that holds the term's position plus 1, or else the empty one where it belongs. */
+static uint32_t *slot_of(const pce_term_set *set, uint64_t key) {
+    size_t slot = key >> 32 & set->slot_mask;
+    while (set->slots[slot] && set->keys[set->slots[slot] - 1] != key) {
         slot = (slot + 1) & set->slot_mask;
     }
     return &set->slots[slot];
 }
 
-size_t pce_term_find(const pce_term_set *set, const pce_term *term) {
-    const uint32_t entry = *slot_of(set, term);
+size_t pce_term_find_key(const pce_term_set *set, uint64_t key) {
+    const uint32_t entry = *slot_of(set, key);
     return entry ? entry - 1 : PCE_ABSENT;
 }
 
+size_t pce_term_find(const pce_term_set *set, const pce_term *term) {
+    return pce_term_find_key(set, key_of(term));
+}
+
 bool pce_term_add(pce_term_set *set, const pce_term *term) {
-    uint32_t *slot = slot_of(set, term);
+    const uint64_t key = key_of(term);
+    uint32_t *slot = slot_of(set, key);
     if (*slot || set->count == set->capacity) {
         return false;
     }
+    set->keys[set->count] = key;
     set->at[set->count++] = *term;
     *slot = (uint32_t)set->count;
     return true;

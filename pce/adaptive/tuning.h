@@ -19,18 +19,18 @@ static const double SLOPE_NOISE = 16; /* of a derivative over that of a value, u
 
 /* The prior */
 static const double CONSTANT_VARIANCE = 10; /* times the largest other, or 1 */
-static const double LEAST_LOG_VARIANCE = -150;
-static const double MOST_LOG_VARIANCE = 100;
-static const size_t GAUSSIAN_UPDATES = 4; /* with no shifts, so that the law finds the scale */
+static const double LEAST_VARIANCE = 1e-65;
+static const double MOST_VARIANCE = 1e43;
+static const size_t GAUSSIAN_UPDATES = 2; /* with no shifts, so that the law finds the scale */
 static const double SITE_DAMPING = 0.3;
 static const double MOST_WIDENING = 0.25; /* of a site, as a share of what would be improper */
 static const double FIRST_MIXTURE_VOTES = 8;
 
 /* Fitting the law of decay */
-static const double LEAST_EVIDENCE = 1e-3; /* for a term to take part */
-static const size_t NEWTON_STEPS = 2;
-static const double NEWTON_CAUTION = 1.2; /* overstates the curvature */
-static const size_t CONJUGATE_STEPS = 12;
+static const double LEAST_EVIDENCE = 0.01; /* for a term to take part */
+static const double OVER_RELAXATION = 1.5; /* of a step, since the updates creep as EM's do */
+static const double NEWTON_CAUTION = 1.2;  /* overstates the curvature */
+static const size_t CONJUGATE_STEPS = 8;
 static const double SETTLED_ENERGY = 1e-4;
 
 /* The mirror, in units of log-likelihood or log-variance */
@@ -44,9 +44,9 @@ static const double MIRROR_MOST_MARKDOWN = 5; /* in the search, so that odd term
 static const size_t TREND_LEAST_TERMS = 4;
 static const double TREND_INERTIA = 0.6; /* of the estimates that they are made from */
 static const double TREND_USUAL_SHARE = 0.5;
-static const double TREND_FIRST_VARIANCE = 0.01;
-static const double TREND_SIGNIFICANCE = 3; /* cavity variances that its square must pass */
-static const double TREND_GROWTH = 10;      /* times its squared amplitude, in one turn */
+static const double TREND_FIRST_VARIANCE = 0.03;
+static const double TREND_SIGNIFICANCE = 1; /* cavity variances that its square must pass */
+static const double TREND_GROWTH = 30;      /* times its squared amplitude, in one turn */
 
 /* The search. The n-th of N terms is extended along the REACH × N/n most important inputs. */
 static const size_t REACH = 2;
@@ -66,6 +66,10 @@ static const double SUSPECT_LEAST_NORM = 0.6; /* of a column, relative to the co
 
 /* The posteriors */
 static const double HEAD_RATIO = 1e3; /* of a head's variance to the noise, and to the rows' last */
+static const size_t MOST_DOUBLE_ROWS = 64;
+static const double STEEP_MARGIN = 1e-12; /* on the tail's variances, if the head fills the rows */
+static const double FAINT_SHARE = 1e-3;   /* of the noise, under which a column adds nothing to K */
+static const double MOST_TAIL_RESOLVED = 0.95; /* a sketch cannot tell a γ from 1 beyond this */
 static const double GRAM_FLOPS = 4e9;
 static const double LEAST_GRAM = 300;
 static const double MOST_GRAM = 800;
@@ -81,14 +85,16 @@ static const double EXACT_PROMISE = 1e-4; /* of the posterior's variance; chance
 /* The stages */
 static const double LEAST_GROWTH = 1.3; /* of the runs, to a stage that only prepares and from it */
 static const double RELAPSE = 1; /* of the loss, after which a stage goes back to its best round */
-static const double NEAR_ROUNDING = 30;     /* times the least noise: no more work is needed */
-static const size_t LEAST_UPDATES = 10;     /* before a fit can count as settled */
+static const double NEAR_ROUNDING = 30; /* times the least noise: no more work is needed */
+static const size_t LEAST_UPDATES = 6;  /* before a fit can count as settled */
+static const size_t PATIENCE = 10;  /* the same for a poor fit, as a sparse one is until found */
+static const double POOR_LOSS = -1; /* an error of about 0.4 */
 static const double HELD_BACK_SHARE = 0.08; /* of the runs, to check an approximate posterior */
 static const size_t MOST_HELD_BACK = 1000;
 static const double HELD_BACK_MARGIN = 1.5; /* by which chance may raise their mean square error */
 static const double TERMS_PER_ROW = 7;
 static const size_t LEAST_TERMS = 400;
-static const size_t GROWING_ROUNDS = 4;    /* in which a new belief comes to all its terms */
+static const size_t GROWING_ROUNDS = 6;    /* in which a new belief comes to all its terms */
 static const double CLEARLY_BETTER = 0.36; /* a second start's variance, over the first's */
 
 /* What the layout of the runs hides */
@@ -106,6 +112,8 @@ static const size_t LEAST_CHECKED_ROWS = 6;
 static const size_t DRAWS = 20;
 static const size_t PROBES = 1000;        /* random points, over which the variance is averaged */
 static const size_t ROUGH_PROBES = 200;   /* the same, between stages */
+static const size_t DEPENDENT_PROBES = 8; /* times as many, where they alone measure the tails */
+static const double TAIL_CAUTION = 0.12;
 static const double PRUNED_SHARE = 0.002; /* of the posterior's variance */
 static const double PRUNED_DRAW_SHARE = 0.05;
 

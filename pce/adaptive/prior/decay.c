@@ -149,7 +149,7 @@ void pce_decay_copy(const pce_decay *decay, pce_decay *copy) {
 bool pce_decay_is_odd(const pce_decay *decay, const pce_term *term) {
     unsigned degree = 0;
     for (size_t k = 0; k < term->count; k++) {
-        degree += decay->mirrored[term->factors[k].input] ? term->factors[k].degree : 0;
+        degree += (unsigned)decay->mirrored[term->factors[k].input] * term->factors[k].degree;
     }
     return degree % 2;
 }

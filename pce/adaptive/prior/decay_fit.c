@@ -1,4 +1,4 @@
-/* Fitting the law of decay, by damped Newton steps. The features of the terms that carry evidence
+/* Fitting the law of decay, by a damped Newton step. The features of the terms that carry evidence
  * are the matrix F = S T, where S lists each term's traits and T each trait's features. */
 #include "pce/adaptive/prior/decay.h"
 
@@ -88,14 +88,12 @@ static void linearise(regression *fit) {
 /* Solves H step = residual roughly, by conjugate gradients with the diagonal as preconditioner. */
 static void solve_step(regression *fit) {
     const size_t size = fit->decay->size;
-    memset(fit->step, 0, size * sizeof(double));
     double previous = INFINITY;
     for (size_t iteration = 0; iteration < CONJUGATE_STEPS; iteration++) {
-        double energy = 0;
         for (size_t j = 0; j < size; j++) {
             fit->product[j] = fit->residual[j] / fit->diagonal[j];
         }
-        energy = pce_dot(size, fit->residual, fit->product);
+        const double energy = pce_dot(size, fit->residual, fit->product);
         if (!(energy > SETTLED_ENERGY)) {
             return;
         }
@@ -116,14 +114,13 @@ static void solve_step(regression *fit) {
     }
 }
 
-/* How the objective changes along the step. Leaves the new observed values in `weights`. */
-static double rise(regression *fit, double length) {
+/* How the objective changes along the step. */
+static double rise(const regression *fit, double length) {
     const pce_decay *decay = fit->decay;
     double sum = 0;
     for (size_t row = 0; row < fit->rows; row++) {
         const double change = length * fit->change[row];
-        fit->weights[row] = fit->observed[row] * exp(-change);
-        sum += fit->expected[row] * change + fit->weights[row] - fit->observed[row];
+        sum += fit->expected[row] * change + fit->observed[row] * (exp(-change) - 1);
     }
     for (size_t j = 0; j < decay->size; j++) {
         const double move = length * fit->step[j];
@@ -133,14 +130,14 @@ static double rise(regression *fit, double length) {
     return sum;
 }
 
-/* Halves the step until it goes downhill, and takes it. */
+/* Halves the step until it goes downhill, and takes it with over-relaxation. */
 static void descend(regression *fit) {
     multiply(fit, fit->step);
     for (int halvings = 0; halvings < MOST_HALVINGS; halvings++) {
         const double length = ldexp(1, -halvings);
         if (rise(fit, length) < 0) {
-            pce_add_scaled(fit->decay->size, length, fit->step, fit->decay->theta);
-            memcpy(fit->observed, fit->weights, fit->rows * sizeof(double));
+            pce_add_scaled(fit->decay->size, OVER_RELAXATION * length, fit->step,
+                           fit->decay->theta);
             return;
         }
     }
@@ -202,11 +199,9 @@ pce_status pce_decay_update(pce_decay *decay, const pce_term_set *terms, const p
     if (arena.failed) {
         return pce_arena_fail(&arena, error);
     }
-    for (size_t iteration = 0; iteration < NEWTON_STEPS; iteration++) {
-        linearise(&fit);
-        solve_step(&fit);
-        descend(&fit);
-    }
+    linearise(&fit);
+    solve_step(&fit);
+    descend(&fit);
     pce_decay_tabulate(decay);
     pce_arena_free(&arena);
     return PCE_OK;

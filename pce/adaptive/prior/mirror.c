@@ -12,7 +12,8 @@ static double gain_if_odd(double variance, pce_cavity cavity) {
     const double wide = cavity.variance + variance;
     const double narrow = cavity.variance + variance * exp(-MIRROR_CONTRAST);
     const double square = cavity.mean * cavity.mean;
-    return fmax((log(wide / narrow) + square / wide - square / narrow) / 2, MIRROR_WORST_GAIN);
+    const double gain = (log(wide / narrow) + square / wide - square / narrow) / 2;
+    return gain > MIRROR_WORST_GAIN ? gain : MIRROR_WORST_GAIN;
 }
 
 /* Returns the sum of the odd terms' gains, and sets what moving each input in or out would add. */
@@ -22,12 +23,11 @@ static double score(const pce_prior *prior, const double *gains, double *changes
     memset(changes, 0, prior->decay.dimension * sizeof(double));
     for (size_t n = 1; n < terms->count; n++) {
         const pce_term *term = &terms->at[n];
-        const bool odd = pce_decay_is_odd(&prior->decay, term);
-        total += odd ? gains[n] : 0;
+        const int odd = pce_decay_is_odd(&prior->decay, term);
+        const double change = (1 - 2 * odd) * gains[n];
+        total += odd * gains[n];
         for (size_t k = 0; k < term->count; k++) {
-            if (term->factors[k].degree % 2) {
-                changes[term->factors[k].input] += odd ? -gains[n] : gains[n];
-            }
+            changes[term->factors[k].input] += term->factors[k].degree % 2 * change;
         }
     }
     return total;
@@ -52,6 +52,16 @@ static double climb(pce_prior *prior, const double *gains, double *changes) {
     }
 }
 
+/* Puts the effect of being odd into the typical variances, or with a sign of −1 takes it out. */
+static void scale_odd_terms(pce_prior *prior, double sign) {
+    pce_candidates *candidates = &prior->candidates;
+    const double factor = exp(sign * pce_decay_odd_effect(&prior->decay));
+    for (size_t n = 1; n < candidates->terms.count && factor != 1; n++) {
+        candidates->typical[n] *=
+            pce_decay_is_odd(&prior->decay, &candidates->terms.at[n]) ? factor : 1;
+    }
+}
+
 static pce_status learn(pce_prior *prior, const pce_cavity *cavities, pce_error *error) {
     const pce_term_set *terms = &prior->candidates.terms;
     pce_decay *decay = &prior->decay;
@@ -62,10 +72,9 @@ static pce_status learn(pce_prior *prior, const pce_cavity *cavities, pce_error 
     if (arena.failed) {
         return pce_arena_fail(&arena, error);
     }
-    const double relief = exp(-pce_decay_odd_effect(decay));
+    scale_odd_terms(prior, -1);
     for (size_t n = 1; n < terms->count; n++) {
-        const bool odd = pce_decay_is_odd(decay, &terms->at[n]);
-        gains[n] = gain_if_odd(prior->candidates.typical[n] * (odd ? relief : 1), cavities[n]);
+        gains[n] = gain_if_odd(prior->candidates.typical[n], cavities[n]);
     }
     /* Two starts: the set so far, and the inputs whose linear terms seem to vanish. */
     const double kept_score = climb(prior, gains, changes);
@@ -81,6 +90,7 @@ static pce_status learn(pce_prior *prior, const pce_cavity *cavities, pce_error 
     } else if (kept_score >= fresh_score) {
         memcpy(decay->mirrored, kept, decay->dimension * sizeof(bool));
     }
+    scale_odd_terms(prior, 1);
     pce_arena_free(&arena);
     return PCE_OK;
 }

@@ -22,6 +22,26 @@ pce_prior pce_prior_create(pce_arena *arena, const pce_scope *scope) {
     return prior;
 }
 
+/* The terms, each with the site that it has among `old`, if any. */
+static pce_status take_terms(pce_prior *prior, size_t count, const pce_term *terms,
+                             const pce_candidates *old, pce_error *error) {
+    pce_candidates made = {0};
+    made.terms = pce_term_set_create(&made.arena, count);
+    made.sites = PCE_NEW(&made.arena, pce_site, count);
+    if (made.arena.failed) {
+        return pce_arena_fail(&made.arena, error);
+    }
+    for (size_t n = 0; n < count; n++) {
+        pce_term_add(&made.terms, &terms[n]);
+        const size_t before =
+            old->terms.count ? pce_term_find_key(&old->terms, made.terms.keys[n]) : PCE_ABSENT;
+        made.sites[n] = before == PCE_ABSENT ? (pce_site){0} : old->sites[before];
+    }
+    pce_arena_free(&prior->candidates.arena);
+    prior->candidates = made;
+    return PCE_OK;
+}
+
 pce_status pce_prior_copy(const pce_prior *prior, pce_prior *copy, pce_error *error) {
     const pce_candidates *candidates = &prior->candidates;
     pce_decay_copy(&prior->decay, &copy->decay);
@@ -30,57 +50,49 @@ pce_status pce_prior_copy(const pce_prior *prior, pce_prior *copy, pce_error *er
     copy->suspect_count = prior->suspect_count;
     memcpy(copy->levels, prior->levels, prior->decay.dimension * sizeof(size_t));
     copy->updates = prior->updates;
-    return pce_prior_adopt(copy, candidates->terms.count, candidates->terms.at, candidates, error);
+    return take_terms(copy, candidates->terms.count, candidates->terms.at, candidates, error);
 }
 
-static double variance_of(double log_variance) {
-    return exp(fmin(fmax(log_variance, LEAST_LOG_VARIANCE), MOST_LOG_VARIANCE));
+static double held(double variance) {
+    return variance > MOST_VARIANCE    ? MOST_VARIANCE
+           : variance > LEAST_VARIANCE ? variance
+                                       : LEAST_VARIANCE;
 }
 
 static void set_typical(pce_prior *prior) {
     pce_candidates *candidates = &prior->candidates;
     for (size_t n = 0; n < candidates->terms.count; n++) {
         candidates->typical[n] =
-            variance_of(pce_decay_log_variance(&prior->decay, &candidates->terms.at[n]));
+            held(exp(pce_decay_log_variance(&prior->decay, &candidates->terms.at[n])));
     }
 }
 
-static uint32_t position_of(const pce_term_set *terms, pce_term term) {
-    const size_t position = pce_term_find(terms, &term);
+static uint32_t position_of(const pce_term_set *terms, uint64_t key) {
+    const size_t position = pce_term_find_key(terms, key);
     return position == PCE_ABSENT ? 0 : (uint32_t)position;
 }
 
-static void find_kin(const pce_term_set *terms, const pce_term *term, pce_kin *kin) {
-    const pce_term constant = {0};
-    for (size_t k = 0; k < term->count; k++) {
-        const unsigned input = term->factors[k].input, degree = term->factors[k].degree;
-        const uint32_t others = position_of(terms, pce_term_with(term, input, 0));
-        kin[k] = (pce_kin){degree == 1 ? others
-                                       : position_of(terms, pce_term_with(term, input, degree - 1)),
-                           position_of(terms, pce_term_with(&constant, input, degree)), others};
+static void find_kin(const pce_term_set *terms, size_t n, pce_kin *kin) {
+    for (size_t k = 0; k < terms->at[n].count; k++) {
+        const pce_factor factor = terms->at[n].factors[k];
+        const uint64_t step = pce_input_key(factor.input), alone = factor.degree * step;
+        kin[k] = (pce_kin){position_of(terms, terms->keys[n] - step), position_of(terms, alone),
+                           position_of(terms, terms->keys[n] - alone)};
     }
 }
 
 pce_status pce_prior_adopt(pce_prior *prior, size_t count, const pce_term *terms,
                            const pce_candidates *old, pce_error *error) {
-    pce_candidates made = {0};
-    made.terms = pce_term_set_create(&made.arena, count);
-    made.sites = PCE_NEW(&made.arena, pce_site, count);
-    made.kin = pce_arena_allocate(&made.arena, count, sizeof *made.kin);
-    made.typical = PCE_NEW(&made.arena, double, count);
-    if (made.arena.failed) {
-        return pce_arena_fail(&made.arena, error);
+    pce_candidates *made = &prior->candidates;
+    const pce_status status = take_terms(prior, count, terms, old, error);
+    made->kin = pce_arena_allocate(&made->arena, count, sizeof *made->kin);
+    made->typical = PCE_NEW(&made->arena, double, count);
+    if (status != PCE_OK || made->arena.failed) {
+        return pce_out_of_memory(error);
     }
     for (size_t n = 0; n < count; n++) {
-        const size_t before = old->terms.count ? pce_term_find(&old->terms, &terms[n]) : PCE_ABSENT;
-        made.sites[n] = before == PCE_ABSENT ? (pce_site){0} : old->sites[before];
-        pce_term_add(&made.terms, &terms[n]);
+        find_kin(&made->terms, n, made->kin[n]);
     }
-    for (size_t n = 0; n < count; n++) {
-        find_kin(&made.terms, &terms[n], made.kin[n]);
-    }
-    pce_arena_free(&prior->candidates.arena);
-    prior->candidates = made;
     set_typical(prior);
     return PCE_OK;
 }
@@ -98,9 +110,8 @@ bool pce_prior_can_see(const pce_prior *prior, const pce_term *term) {
 void pce_prior_variances(const pce_prior *prior, double *variances) {
     double largest = 1;
     for (size_t n = 1; n < prior->candidates.terms.count; n++) {
-        variances[n] =
-            variance_of(log(prior->candidates.typical[n]) + prior->candidates.sites[n].offset);
-        largest = fmax(largest, variances[n]);
+        variances[n] = held(prior->candidates.typical[n] * exp(prior->candidates.sites[n].offset));
+        largest = variances[n] > largest ? variances[n] : largest;
     }
     variances[0] = CONSTANT_VARIANCE * largest;
 }
@@ -136,7 +147,6 @@ static void update_sites(pce_prior *prior, const pce_tilted *laws, const pce_cav
 }
 
 static void tilt(pce_prior *prior, const pce_cavity *cavities, pce_tilted *laws) {
-    set_typical(prior);
     pce_tilt(&prior->mixture, prior->candidates.terms.count, prior->candidates.typical, cavities,
              laws);
 }
@@ -154,10 +164,9 @@ pce_status pce_prior_update(pce_prior *prior, const pce_cavity *cavities, pce_er
         tilt(prior, cavities, laws);
         status = pce_decay_update(&prior->decay, terms, laws, error);
     }
-    if (status == PCE_OK) {
-        tilt(prior, cavities, laws);
-    }
+    set_typical(prior);
     if (status == PCE_OK && prior->updates++ >= GAUSSIAN_UPDATES) {
+        tilt(prior, cavities, laws);
         update_sites(prior, laws, cavities);
     }
     pce_arena_free(&arena);

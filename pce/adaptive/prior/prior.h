@@ -48,7 +48,8 @@ typedef struct {
 /* The candidates have an arena of their own, which the caller frees too. */
 pce_prior pce_prior_create(pce_arena *arena, const pce_scope *scope);
 
-/* Into a prior that has just been created for the same scope. */
+/* Into a prior that has just been created for the same scope. The copy's candidates have only
+ * their terms and sites, which is what the next choice of terms needs. */
 pce_status pce_prior_copy(const pce_prior *prior, pce_prior *copy, pce_error *error);
 
 /* Puts `count` distinct terms in play, each with the site that it has among `old`, if any. Those

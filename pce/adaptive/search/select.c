@@ -23,8 +23,9 @@ typedef struct {
 } search;
 
 static double score_of(const pce_decay *decay, const pce_term *term) {
-    const double relief = fmax(0, -MIRROR_MOST_MARKDOWN - pce_decay_odd_effect(decay));
-    return pce_decay_log_variance(decay, term) + (pce_decay_is_odd(decay, term) ? relief : 0);
+    const double relief = -MIRROR_MOST_MARKDOWN - pce_decay_odd_effect(decay);
+    return pce_decay_log_variance(decay, term) +
+           (relief > 0 && pce_decay_is_odd(decay, term) ? relief : 0);
 }
 
 static unsigned beyond(unsigned found, size_t limit) {
@@ -69,11 +70,13 @@ static bool within_limits(const search *state, const pce_term *term) {
            pce_prior_can_see(state->prior, term);
 }
 
-static void enqueue(search *state, const pce_term *term, double bonus) {
+/* A term's score is that of the law plus `bonus`, but at least `least`. */
+static void enqueue(search *state, const pce_term *term, double bonus, double least) {
     if (!pce_term_add(&state->seen, term)) {
         return;
     }
-    const entry added = {score_of(&state->prior->decay, term) + bonus, state->seen.count - 1};
+    const double score = score_of(&state->prior->decay, term) + bonus;
+    const entry added = {score > least ? score : least, state->seen.count - 1};
     size_t hole = state->heap_size++;
     for (; hole > 0 && state->heap[(hole - 1) / 2].score < added.score; hole = (hole - 1) / 2) {
         state->heap[hole] = state->heap[(hole - 1) / 2];
@@ -81,13 +84,13 @@ static void enqueue(search *state, const pce_term *term, double bonus) {
     state->heap[hole] = added;
 }
 
-static void offer(search *state, const pce_term *term, double bonus) {
+static void offer(search *state, const pce_term *term, double bonus, double least) {
     if (within_limits(state, term)) {
-        enqueue(state, term, bonus);
+        enqueue(state, term, bonus, least);
     }
 }
 
-static const pce_term *take_best(search *state) {
+static size_t take_best(search *state) {
     const entry best = state->heap[0], last = state->heap[--state->heap_size];
     size_t hole = 0;
     for (size_t child = 1; child < state->heap_size; hole = child, child = 2 * child + 1) {
@@ -99,17 +102,18 @@ static const pce_term *take_best(search *state) {
         state->heap[hole] = state->heap[child];
     }
     state->heap[hole] = last;
-    return &state->seen.at[best.position];
+    return best.position;
 }
 
-static void extend(search *state, const pce_term *term, size_t input) {
-    const unsigned degree = pce_term_degree(term, input);
-    if (degree == 0 && term->count == PCE_MAX_FACTORS) {
-        return;
-    }
+static void extend(search *state, size_t position, size_t input) {
+    const pce_term *term = &state->seen.at[position];
     for (unsigned step = 1; step <= 2; step++) {
-        const pce_term child = pce_term_with(term, input, degree + step);
-        offer(state, &child, 0);
+        const uint64_t key = state->seen.keys[position] + step * pce_input_key(input);
+        if (pce_term_find_key(&state->seen, key) == PCE_ABSENT &&
+            (term->count < PCE_MAX_FACTORS || pce_term_degree(term, input) > 0)) {
+            const pce_term child = pce_term_with(term, input, pce_term_degree(term, input) + step);
+            offer(state, &child, 0, -INFINITY);
+        }
     }
 }
 
@@ -121,19 +125,18 @@ static size_t reach_of(size_t rank, size_t count, size_t dimension) {
  * its first two terms. */
 static void seed(search *state, const pce_candidates *old, double *importance) {
     const pce_term constant = {0};
-    offer(state, &constant, INFINITY);
+    offer(state, &constant, 0, INFINITY);
     for (size_t i = 0; i < state->prior->decay.dimension; i++) {
         const pce_term linear = pce_term_with(&constant, i, 1);
         const pce_term quadratic = pce_term_with(&constant, i, 2);
         importance[i] = fmax(score_of(&state->prior->decay, &linear),
                              score_of(&state->prior->decay, &quadratic));
-        offer(state, &linear, LINEAR_BONUS);
+        offer(state, &linear, LINEAR_BONUS, -INFINITY);
     }
     for (size_t n = 0; n < old->terms.count; n++) {
         const pce_site *site = &old->sites[n];
-        const double shown =
-            2 * log(fabs(site->estimate)) - score_of(&state->prior->decay, &old->terms.at[n]);
-        offer(state, &old->terms.at[n], fmax(fmax(site->offset, shown), 0));
+        offer(state, &old->terms.at[n], site->offset > 0 ? site->offset : 0,
+              2 * log(fabs(site->estimate)));
     }
 }
 
@@ -170,15 +173,16 @@ pce_status pce_select_terms(pce_prior *prior, size_t count, double noise, double
     set_limits(&state, prior);
     seed(&state, old, importance);
     for (; prior->suspect_count > 0; prior->suspect_count--) {
-        enqueue(&state, &prior->suspects[prior->suspect_count - 1], SUSPECT_BONUS);
+        enqueue(&state, &prior->suspects[prior->suspect_count - 1], SUSPECT_BONUS, -INFINITY);
     }
     pce_order_by_size(dimension, importance, ranking);
     const double least_score = log(NEGLIGIBLE_TERM * noise);
     size_t n = 0;
     for (; n < count && state.heap_size > 0 && state.heap[0].score >= least_score; n++) {
-        chosen[n] = *take_best(&state);
-        for (size_t k = 0; k < reach_of(n, count, dimension); k++) {
-            extend(&state, &chosen[n], ranking[k]);
+        const size_t best = take_best(&state), reach = reach_of(n, count, dimension);
+        chosen[n] = state.seen.at[best];
+        for (size_t k = 0; k < reach; k++) {
+            extend(&state, best, ranking[k]);
         }
     }
     const pce_status status = pce_prior_adopt(prior, n, chosen, old, error);

@@ -7,7 +7,7 @@
 static void check_error(lesson of, double bound) {
     const marks got = teach(of);
     CHECK_THAT(got.error < bound, "%s: the error is %g", of.inputs, got.error);
-    CHECK_THAT(got.estimate > got.error / 10, "%s: %g for %g", of.inputs, got.estimate, got.error);
+    CHECK_THAT(got.estimate > got.error / 5, "%s: %g for %g", of.inputs, got.estimate, got.error);
 }
 
 static double mixed(const double *x) {
@@ -45,7 +45,7 @@ static void derivatives_add_what_their_own_noise_allows(void) {
     const double exact = usual_error(of, 2);
     of.gradient_noise = 0.3;
     const double noisy = usual_error(of, 2);
-    CHECK_THAT(exact < alone / 10 && noisy < 2 * alone, "%g, %g and %g", alone, exact, noisy);
+    CHECK_THAT(exact < alone / 10 && noisy < 1.5 * alone, "%g, %g and %g", alone, exact, noisy);
     check_error((lesson){"uniform*3", mixed, .runs = 300, .gradients = true}, 1e-10);
 }
 
@@ -199,12 +199,10 @@ static double honesty(uint64_t seed) {
 }
 
 static void the_doubt_counts_tails_that_no_run_reached(void) {
-    enum { SEEDS = 6 };
-    double usual = 1;
-    for (uint64_t seed = 0; seed < SEEDS; seed++) {
-        usual *= pow(honesty(seed), 1.0 / SEEDS);
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        const double share = honesty(seed);
+        CHECK_THAT(share > 0.2 && share < 5, "the deviation is %g times the error", share);
     }
-    CHECK_THAT(usual > 0.2 && usual < 5, "the doubt is %g times the error", usual);
 }
 
 static void conclusions_and_threads_change_no_later_design(void) {
