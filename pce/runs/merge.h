@@ -19,4 +19,10 @@ typedef struct {
 pce_status pce_merge_runs(const pce_runs *runs, pce_arena *arena, pce_merged_runs *merged,
                           pce_error *error);
 
+/* The scatter, as far as enough of the points were run again for it to hold at all of them. */
+static inline double pce_shown_noise(const pce_merged_runs *merged) {
+    return merged->scatter < 2 * merged->hidden_scatter ? merged->scatter
+                                                        : 2 * merged->hidden_scatter;
+}
+
 #endif

@@ -334,7 +334,7 @@ static pce_status estimate_error(const pce_runs *given, const pce_merged_runs *m
     }
     *expansion = NULL;
     if (status == PCE_OK) {
-        parts.noise = merged ? merged->scatter : parts.noise;
+        parts.noise = merged ? pce_shown_noise(merged) : parts.noise;
         const double hidden = hypot(merged ? merged->hidden_scatter : 0, parts.undetermined);
         const pce_error_estimate estimate = {&counted, hypot(found, hidden), .noise = parts.noise};
         status = pce_calibrate(&parts, &estimate, expansion, error);

@@ -13,9 +13,6 @@
 #include <omp.h>
 #include <stdatomic.h>
 
-/* Both priors on the chosen scale, and the kernel on the linear one if the choice was close. */
-enum { REGRESSION, KERNEL, LINEAR_KERNEL };
-
 /* It must not move. */
 typedef struct {
     pce_arena arena;
@@ -23,13 +20,13 @@ typedef struct {
     pce_axes axes;
     pce_blend_problem problem;
     pce_pilots pilots;
-    pce_candidate candidates[PCE_MOST_CANDIDATES];
+    pce_candidate candidates[PCE_CANDIDATES];
     double *expected;   /* [distinct runs]: what an outlier should have been, or NaN */
     atomic_bool closed; /* the regression has failed, or left nothing for a kernel to do */
 } fit;
 
 static void fit_clear(fit *of) {
-    for (size_t k = 0; k < PCE_MOST_CANDIDATES; k++) {
+    for (size_t k = 0; k < PCE_CANDIDATES; k++) {
         pce_candidate_clear(&of->candidates[k]);
     }
     pce_pilots_clear(&of->pilots);
@@ -38,7 +35,7 @@ static void fit_clear(fit *of) {
 }
 
 static pce_status fit_regression(fit *of, const pce_monitor *monitor, pce_error *error) {
-    pce_candidate *regression = &of->candidates[REGRESSION];
+    pce_candidate *regression = &of->candidates[PCE_REGRESSION];
     const pce_status status = pce_candidate_fit(regression, monitor, error);
     of->closed = status != PCE_OK || regression->error <= KERNEL_REACH * of->problem.spread;
     return status;
@@ -46,13 +43,13 @@ static pce_status fit_regression(fit *of, const pce_monitor *monitor, pce_error 
 
 /* They stop once they are known to be of no use. */
 static pce_status fit_kernels(fit *of, pce_error *error) {
-    pce_candidate *kernel = &of->candidates[KERNEL];
+    pce_candidate *kernel = &of->candidates[PCE_KERNEL];
     pce_status status = of->closed ? PCE_OK : pce_candidate_fit(kernel, NULL, error);
     if (status == PCE_OK && !of->closed) {
         status = pce_find_outliers(kernel, of->expected, error);
     }
     if (status == PCE_OK && !of->closed && of->pilots.unsettled) {
-        status = pce_candidate_fit(&of->candidates[LINEAR_KERNEL], NULL, error);
+        status = pce_candidate_fit(&of->candidates[PCE_LINEAR_KERNEL], NULL, error);
     }
     return status;
 }
@@ -64,11 +61,11 @@ static pce_status fit_candidates(fit *of, const pce_monitor *monitor, pce_error 
     const pce_blend_problem *problem = &of->problem;
     const pce_pilots *pilots = &of->pilots;
     pce_candidate *all = of->candidates;
-    all[REGRESSION] = (pce_candidate){problem, &pce_regression_family, .scale = pilots->scale};
-    all[KERNEL] =
+    all[PCE_REGRESSION] = (pce_candidate){problem, &pce_regression_family, .scale = pilots->scale};
+    all[PCE_KERNEL] =
         (pce_candidate){problem, &pce_kernel_family, pilots->scale, .start = pilots->shape};
-    all[LINEAR_KERNEL] = (pce_candidate){problem, &pce_kernel_family,
-                                         .start = &pilots->linear.kriging.process.shape};
+    all[PCE_LINEAR_KERNEL] = (pce_candidate){problem, &pce_kernel_family,
+                                             .start = &pilots->linear.kriging.process.shape};
     const bool parallel = problem->axes && problem->runs.count <= PCE_FEW_RUNS &&
                           !problem->runs.gradients && omp_get_max_threads() > 1;
     pce_status status = PCE_OK, of_others = PCE_OK;
@@ -80,7 +77,7 @@ static pce_status fit_candidates(fit *of, const pce_monitor *monitor, pce_error 
 #pragma omp section
         of_others = problem->axes ? fit_kernels(of, &cause) : PCE_OK;
     }
-    for (size_t k = KERNEL; of->closed && k < PCE_MOST_CANDIDATES; k++) {
+    for (size_t k = PCE_KERNEL; of->closed && k < PCE_CANDIDATES; k++) {
         all[k].checked = 0;
     }
     for (size_t k = 0; of->closed && k < problem->runs.count; k++) {
@@ -159,7 +156,7 @@ static void list_runs(const fit *of, size_t count, const bool *outliers, pce_are
 /* Means of repeated runs hide some of their scatter from the fit, which is then added. */
 static pce_status conclude(fit *of, size_t count, const bool *outliers, pce_expansion **expansion,
                            pce_error *error) {
-    if (of->candidates[REGRESSION].checked == 0) {
+    if (of->candidates[PCE_REGRESSION].checked == 0) {
         return pce_fail(error, PCE_FAILED, "the adaptive fit is not finite");
     }
     pce_combination made = {0};
@@ -167,10 +164,10 @@ static pce_status conclude(fit *of, size_t count, const bool *outliers, pce_expa
     pce_expansion_parts *parts = &made.parts;
     if (status == PCE_OK) {
         list_runs(of, count, outliers, &made.arena, parts);
-        const double noise = fmax(hypot(made.noise, of->merged.hidden_scatter), of->merged.scatter);
+        const double noise = hypot(made.noise, of->merged.hidden_scatter);
         parts->cv_error = hypot(pce_remaining_sd(parts->cv_error, made.noise), noise);
         const bool designed = of->problem.settings->designer;
-        parts->noise = designed ? 0 : of->merged.scatter;
+        parts->noise = designed ? 0 : fmin(pce_shown_noise(&of->merged), noise);
         const pce_error_estimate estimate = {
             .runs = &of->problem.runs,
             .error = parts->cv_error,

@@ -13,6 +13,7 @@ typedef enum {
     PCE_OVERALL_SD = 1 << 3,
     PCE_REGRESSION_PILOTS = 1 << 4,
     PCE_LINEAR_RIVAL = 1 << 5,
+    PCE_SHRINKAGE = 1 << 6,
 } pce_blend_heuristic;
 
 typedef struct {

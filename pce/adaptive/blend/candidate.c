@@ -92,7 +92,8 @@ static double probe(pce_candidate *of) {
 
 /* The error is the geometric mean of two estimates: the left-out runs' own, and the posterior's
  * over the inputs' law, scaled by how those runs bore it out. Where the runs themselves are that
- * law the two are the same. A few terms that fit the runs exactly know their error better. */
+ * law the first is taken as it is. A few terms that fit the runs exactly know their error better.
+ */
 static void estimate_error(pce_candidate *of) {
     double sd = probe(of);
     const double noise = of->slope * of->noise_sd;
@@ -104,7 +105,7 @@ static void estimate_error(pce_candidate *of) {
     }
     const double ratio = of->left_out_error / sqrt(expected) / sqrt(hypot(sd, noise));
     const double borne_out = isnormal(ratio) && !exact ? fmax(ratio, LEAST_INFLATION) : 1;
-    of->inflation = borne_out * of->optimism;
+    of->inflation = borne_out * (of_rows ? 1 : of->optimism);
     of->noise = borne_out * noise;
     of->undetermined = of->slope * of->regression.parts.undetermined;
     of->error = hypot(of->inflation * sd, of->noise);

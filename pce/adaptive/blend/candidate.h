@@ -23,6 +23,12 @@ static inline bool pce_blend_has(const pce_blend_problem *problem, pce_blend_heu
     return !(problem->settings->without & heuristic);
 }
 
+/* How many of a prior's parameters each run has to fix, up to a half. */
+static inline double pce_inputs_a_run(const pce_blend_problem *problem) {
+    const double share = (double)problem->axes->count / (double)problem->runs.count;
+    return share < 0.5 ? share : 0.5;
+}
+
 typedef struct pce_candidate pce_candidate;
 
 typedef struct {

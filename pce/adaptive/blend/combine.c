@@ -10,9 +10,9 @@
 
 typedef struct {
     pce_candidate *candidates;
-    const pce_candidate *leader;         /* the best on the first's scale */
-    double weights[PCE_MOST_CANDIDATES]; /* in the draws */
-    double shares[PCE_MOST_CANDIDATES];  /* in the mean */
+    const pce_candidate *leader;    /* the best on the first's scale */
+    double weights[PCE_CANDIDATES]; /* in the draws */
+    double shares[PCE_CANDIDATES];  /* in the mean */
 } mixture;
 
 static bool is_on_scale(const mixture *mix, size_t k) {
@@ -23,8 +23,7 @@ static bool is_on_scale(const mixture *mix, size_t k) {
  * the error matters. Far tails matter as they come to move the statistics. */
 static double loss_of(const mixture *mix, const pce_candidate *of) {
     double noise = INFINITY;
-    for (const pce_candidate *at = mix->candidates; at < mix->candidates + PCE_MOST_CANDIDATES;
-         at++) {
+    for (const pce_candidate *at = mix->candidates; at < mix->candidates + PCE_CANDIDATES; at++) {
         noise = at->checked > 0 ? fmin(noise, at->noise) : noise;
     }
     if (of->checked == 0) {
@@ -40,28 +39,39 @@ static double loss_of(const mixture *mix, const pce_candidate *of) {
 /* Weights fall as the square of the error. A candidate with next to none is left out. */
 static void weigh(mixture *mix) {
     mix->leader = mix->candidates;
-    for (size_t k = 1; k < PCE_MOST_CANDIDATES; k++) {
+    for (size_t k = 1; k < PCE_CANDIDATES; k++) {
         if (is_on_scale(mix, k) && loss_of(mix, &mix->candidates[k]) < loss_of(mix, mix->leader)) {
             mix->leader = &mix->candidates[k];
         }
     }
     double total = 0, on_scale = 0;
-    for (size_t k = 0; k < PCE_MOST_CANDIDATES; k++) {
+    for (size_t k = 0; k < PCE_CANDIDATES; k++) {
         const pce_candidate *of = &mix->candidates[k];
         const double odds =
             of == mix->leader ? 1 : pow(loss_of(mix, mix->leader) / loss_of(mix, of), 2);
         total += mix->weights[k] = odds > LEAST_WEIGHT ? odds : 0;
         on_scale += mix->shares[k] = is_on_scale(mix, k) ? mix->weights[k] : 0;
     }
-    pce_scale(PCE_MOST_CANDIDATES, 1 / total, mix->weights, mix->weights);
-    pce_scale(PCE_MOST_CANDIDATES, 1 / on_scale, mix->shares, mix->shares);
+    pce_scale(PCE_CANDIDATES, 1 / total, mix->weights, mix->weights);
+    pce_scale(PCE_CANDIDATES, 1 / on_scale, mix->shares, mix->shares);
+}
+
+/* With few runs for each input the regression can fit them well by chance. So its error is drawn
+ * towards the kernel's, which is the steadier estimate. */
+static void shrink_error(pce_candidate *regression, const pce_candidate *kernel) {
+    if (kernel->checked > 0 && pce_blend_has(kernel->problem, PCE_SHRINKAGE)) {
+        const double ratio = fmin(fmax(kernel->error / regression->error, 1), MOST_SHRINKAGE);
+        const double factor = pow(ratio, pce_inputs_a_run(kernel->problem));
+        regression->error *= factor;
+        regression->inflation *= factor;
+    }
 }
 
 /* A kernel may lose accuracy as it becomes terms, and with it the lead. */
 static pce_status expand_shares(mixture *mix, pce_error *error) {
     pce_status status = PCE_OK;
     weigh(mix);
-    for (size_t k = PCE_MOST_CANDIDATES; status == PCE_OK && k-- > 0;) {
+    for (size_t k = PCE_CANDIDATES; status == PCE_OK && k-- > 0;) {
         pce_candidate *of = &mix->candidates[k];
         if (mix->shares[k] > 0) {
             const double least = fmin(mix->leader->error, of->left_out_error) / of->slope;
@@ -72,7 +82,7 @@ static pce_status expand_shares(mixture *mix, pce_error *error) {
     return status;
 }
 
-/* The leader's largest terms, as a basis. */
+/* The leader's largest terms, of a degree low enough for the probes to fix them. */
 static pce_status leading_terms(const pce_expansion_parts *parts, pce_arena *arena,
                                 pce_basis **basis, pce_error *error) {
     const size_t size = pce_basis_size(parts->basis);
@@ -81,11 +91,18 @@ static pce_status leading_terms(const pce_expansion_parts *parts, pce_arena *are
     if (arena->failed) {
         return pce_out_of_memory(error);
     }
+    size_t count = 0;
     for (size_t n = 0; n < size; n++) {
-        sizes[n] = fabs(parts->coefficients[n]);
+        const pce_factor *factors = NULL;
+        unsigned degree = 0;
+        for (size_t k = pce_basis_term(parts->basis, n, &factors); k-- > 0;) {
+            degree += factors[k].degree;
+        }
+        sizes[n] = degree <= RESCALED_DEGREE ? fabs(parts->coefficients[n]) : -1;
+        count += degree <= RESCALED_DEGREE;
     }
     pce_order_by_size(size, sizes, order);
-    return pce_basis_subset(parts->basis, pce_min_size(size, RESCALED_TERMS), order, basis, error);
+    return pce_basis_subset(parts->basis, pce_min_size(count, RESCALED_TERMS), order, basis, error);
 }
 
 /* How a candidate on another scale departs from the leader, by least squares at the probes. */
@@ -120,7 +137,7 @@ static pce_status fit_departure(const pce_candidate *leader, const pce_candidate
 static void add_up(const mixture *mix, const pce_bundle *joined, double *sum) {
     const size_t size = pce_basis_size(joined->basis);
     const double *own = joined->coefficients;
-    for (size_t k = 0; k < PCE_MOST_CANDIDATES; k++) {
+    for (size_t k = 0; k < PCE_CANDIDATES; k++) {
         const bool on_scale = is_on_scale(mix, k);
         const double share = on_scale ? mix->shares[k] : mix->weights[k];
         for (size_t r = 1; share > 0 && r < joined->members; r++) {
@@ -137,7 +154,7 @@ static void add_up(const mixture *mix, const pce_bundle *joined, double *sum) {
 
 static void average(const mixture *mix, double *left_out, pce_combination *made) {
     pce_expansion_parts *parts = &made->parts;
-    for (size_t k = 0; k < PCE_MOST_CANDIDATES; k++) {
+    for (size_t k = 0; k < PCE_CANDIDATES; k++) {
         const pce_candidate *of = &mix->candidates[k];
         const double share = mix->shares[k];
         for (size_t m = 0; share > 0 && m < parts->run_count; m++) {
@@ -149,18 +166,19 @@ static void average(const mixture *mix, double *left_out, pce_combination *made)
             made->tails += share * of->tails;
         }
     }
-    parts->undetermined = mix->candidates->undetermined;
+    parts->undetermined = mix->candidates[PCE_REGRESSION].undetermined;
     parts->cv_error = hypot(parts->cv_error, parts->undetermined);
     parts->left_out = left_out;
 }
 
-pce_status pce_combine(pce_candidate candidates[PCE_MOST_CANDIDATES], pce_combination *made,
+pce_status pce_combine(pce_candidate candidates[PCE_CANDIDATES], pce_combination *made,
                        pce_error *error) {
     mixture mix = {.candidates = candidates};
+    shrink_error(&candidates[PCE_REGRESSION], &candidates[PCE_KERNEL]);
     pce_status status = expand_shares(&mix, error);
-    pce_expansion *expansions[PCE_MOST_CANDIDATES];
+    pce_expansion *expansions[PCE_CANDIDATES];
     size_t count = 0;
-    for (size_t k = 0; status == PCE_OK && k < PCE_MOST_CANDIDATES; k++) {
+    for (size_t k = 0; status == PCE_OK && k < PCE_CANDIDATES; k++) {
         if (mix.weights[k] > 0 && !is_on_scale(&mix, k)) {
             status = fit_departure(mix.leader, &candidates[k], &made->arena,
                                    &candidates[k].expansion, error);

@@ -4,7 +4,8 @@
 
 #include "pce/adaptive/blend/candidate.h"
 
-enum { PCE_MOST_CANDIDATES = 3 };
+/* Both priors on the chosen scale, and the kernel on the linear one if the choice was close. */
+enum { PCE_REGRESSION, PCE_KERNEL, PCE_LINEAR_KERNEL, PCE_CANDIDATES };
 
 /* Its arrays live in the arena, which with the basis is to be freed even after a failure. */
 typedef struct {
@@ -16,7 +17,7 @@ typedef struct {
 
 /* The result is on the scale of the first. Candidates on that scale make up the mean, and all that
  * have weight make up the draws. */
-pce_status pce_combine(pce_candidate candidates[PCE_MOST_CANDIDATES], pce_combination *combination,
+pce_status pce_combine(pce_candidate candidates[PCE_CANDIDATES], pce_combination *combination,
                        pce_error *error);
 
 #endif

@@ -100,9 +100,9 @@ static pce_status fit_kernel(pce_candidate *of, const pce_monitor *monitor, pce_
         of->residuals = kriging->residuals;
         of->deviations = kriging->deviations;
         of->noise_sd = pce_kriging_noise(kriging);
-        const size_t lengths = pce_blend_has(problem, PCE_LENGTHS_COST) ? problem->axes->count : 0;
-        of->optimism = KERNEL_OPTIMISM *
-                       exp(OPTIMISM_A_LENGTH * fmin((double)lengths / (double)of->checked, 1));
+        const double lengths =
+            pce_blend_has(problem, PCE_LENGTHS_COST) ? pce_inputs_a_run(problem) : 0;
+        of->optimism = KERNEL_OPTIMISM * exp(OPTIMISM_A_LENGTH * lengths);
     }
     if (of->checked > 0 && problem->probes) {
         status =

@@ -6,6 +6,7 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <omp.h>
+#include <pcebench/pce/threads.h>
 
 enum { LADDER = sizeof POWERS / sizeof *POWERS, MOST_TRIALS = 2 + LADDER + POWER_REFINEMENTS };
 
@@ -146,7 +147,26 @@ static pce_status consult_regression(const search *work, const double *probes,
     return PCE_OK;
 }
 
-/* The linear scale wins ties, since its coefficients are the ones that a caller expects. */
+/* Whether the linear pilot expects the output to change sign at any of the remote probes. */
+static pce_status find_crossing(const search *work, const double *probes, bool *crosses,
+                                pce_error *error) {
+    enum { REMOTE = PCE_PROBES - PCE_PLAIN_PROBES };
+    const pce_kriging *kriging = &work->pilots->linear.kriging;
+    double means[REMOTE], sds[REMOTE];
+    const int threads = pce_blas_hold();
+    const pce_status status = pce_kriging_predict(
+        kriging, REMOTE, probes + PCE_PLAIN_PROBES * pce_inputs_count(kriging->runs.inputs), means,
+        sds, error);
+    pce_blas_release(threads);
+    for (size_t m = 0; status == PCE_OK && m < REMOTE; m++) {
+        *crosses = *crosses || copysign(1, work->unit) * means[m] < -CROSSING_SDS * sds[m];
+    }
+    return status;
+}
+
+/* The linear scale wins ties, since its coefficients are the ones that a caller expects. Where it
+ * lets the output change sign, which another scale would all but rule out, it wins close calls too.
+ */
 static pce_status learn_scale(const pce_blend_problem *problem, pce_pilots *pilots,
                               pce_error *error) {
     search work = search_create(&problem->runs, pilots);
@@ -163,12 +183,17 @@ static pce_status learn_scale(const pce_blend_problem *problem, pce_pilots *pilo
         }
     }
     const size_t best = errors[LOWER] < errors[LIKELIEST] ? LOWER : LIKELIEST;
-    const bool curved = errors[LINEAR] > SCALE_LEAST_GAIN * errors[best];
+    const double gain = errors[LINEAR] / errors[best];
+    const bool close = gain > SCALE_LEAST_GAIN && gain < SCALE_DECISIVE_GAIN && problem->probes;
+    bool crosses = false;
+    if (status == PCE_OK && close) {
+        status = find_crossing(&work, problem->probes, &crosses, error);
+    }
+    const bool curved = gain > SCALE_LEAST_GAIN && !crosses;
     const pce_candidate *chosen = curved ? &pilots->curved : &pilots->linear;
     pilots->scale = scales[curved ? best : LINEAR];
     pilots->shape = chosen->checked > 0 ? &chosen->kriging.process.shape : NULL;
-    pilots->unsettled = curved && errors[LINEAR] < SCALE_DECISIVE_GAIN * errors[best] &&
-                        pce_blend_has(problem, PCE_LINEAR_RIVAL);
+    pilots->unsettled = curved && close && pce_blend_has(problem, PCE_LINEAR_RIVAL);
     return status;
 }
 

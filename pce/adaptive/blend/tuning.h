@@ -13,6 +13,7 @@ static const double POWER_ERROR_SLACK = 1.3; /* by which a likelier power may pr
 /* The linear scale's left-out error over another's: to leave it, and to rule it out. */
 static const double SCALE_LEAST_GAIN = 1.1, SCALE_DECISIVE_GAIN = 2;
 
+static const double CROSSING_SDS = 0.3; /* past 0, for a pilot to expect a change of sign */
 static const double SCALE_LEAST_RESOLVED = 1e-10; /* of (value / unit)^power */
 
 /* For each digit that the fit has, the curve goes on past the runs by a share of their range, and
@@ -33,7 +34,7 @@ static const double TAIL_RATIO =
  * regression's grows as fewer than so many runs make up the variance, and the kernel's with the
  * lengths that it has for each run. */
 static const double REGRESSION_OPTIMISM = 2.1, PEAKED_RUNS = 14;
-static const double KERNEL_OPTIMISM = 0.85, OPTIMISM_A_LENGTH = 1.8;
+static const double KERNEL_OPTIMISM = 0.87, OPTIMISM_A_LENGTH = 1.8;
 
 /* A design's fitted noise may be the simulator's, which the surrogate averages out, or a remainder
  * that no term follows, which stays in its error. This share of its variance is counted. */
@@ -41,9 +42,11 @@ static const double DESIGN_NOISE_SHARE = 0.1;
 
 /* ---- Combining candidates ---- */
 
-enum { KERNEL_LEAST_RUNS = 8, RESCALED_TERMS = 40 };
+enum { KERNEL_LEAST_RUNS = 8, RESCALED_TERMS = 40, RESCALED_DEGREE = 4 };
 static const double KERNEL_REACH = 1e-7; /* of the values' spread: no kernel does better */
 static const double COMMON_NOISE = 0.95; /* of the least that any candidate sees */
+static const double MOST_SHRINKAGE =
+    5; /* of the kernel's error over the regression's, that counts */
 static const double LEAST_WEIGHT = 0.1;
 static const double PROJECTION_SHARE = 0.15;       /* of the error, left in the kernel's terms */
 static const double REPLAYED[] = {0.3, 0.45, 0.6}; /* shares of a design, learned in turn */
