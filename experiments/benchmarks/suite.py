@@ -18,11 +18,10 @@ import numpy as np
 
 from harness import Array, Bench, rms, table
 from suite_cases import EQUAL_BELOW, Case, statistics
-from suite_functions import FUNCTIONS
+from suite_functions import FLOOR, FUNCTIONS, PDE, REGIME
 from suite_kriging import kriging
 from suite_lars import lars
 
-RUNS = (100, 400)
 KNOWN_WITHIN = 3  # standard errors of a sampled statistic
 
 
@@ -48,21 +47,38 @@ class Score:
     findings: int
 
 
-def fit(program: Path, case: Case, values: Array, *predicting: str) -> Fit:
+def write_table(path: Path, header: str, *columns: Array) -> None:
+    np.savetxt(path, np.column_stack(columns), "%.17g", ",", header=header, comments="")
+
+
+def read_table(text: str) -> Array:
+    return np.loadtxt(io.StringIO(text), delimiter=",", skiprows=1, ndmin=2)
+
+
+def fit(program: Path, case: Case, values: Array, *options: str) -> Fit:
+    """By `fit` of the `values`, or by `ask` and `tell` if the case is designed."""
     header = ",".join(f"x{i + 1}" for i in range(len(case.function.inputs)))
-    inputs = " ".join(one.text for one in case.function.inputs)
+    inputs = ["--inputs", " ".join(one.text for one in case.function.inputs)]
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+        folder, surrogate = Path(name), "own/surrogate.json" if case.designed else "fit.json"
         execute = partial(Bench(program.parent, folder, False, 0).execute, program)
-        save = partial(np.savetxt, delimiter=",", comments="")
-        save(folder / "runs.csv", np.column_stack([case.points, values]), header=header + ",y")
-        save(folder / "tests.csv", case.tests, header=header)
-        start = os.times().children_user
-        execute("fit", "runs.csv", "--inputs", inputs, "--out", "fit.json")
-        seconds = os.times().children_user - start
-        text = io.StringIO(execute("predict", "fit.json", "tests.csv", *predicting))
-        output = json.loads((folder / "fit.json").read_text())["outputs"][0]
-    return Fit(output, np.loadtxt(text, delimiter=",", skiprows=1, ndmin=2).T, seconds)
+        write_table(folder / "tests.csv", header, case.tests)
+        start, told = sum(os.times()[2:4]), 0
+        while case.designed and told < case.count:
+            asked = read_table(
+                execute("ask", "own", *inputs, "--budget", case.count, "--seed", case.seed)
+            )
+            write_table(
+                folder / "runs.csv", "id,y", asked[:, 0], case.observe(asked[:, 1:], str(told))
+            )
+            execute("tell", "own", "runs.csv")
+            told += len(asked)
+        if not case.designed:
+            write_table(folder / "runs.csv", header + ",y", case.points, values)
+            execute("fit", "runs.csv", *inputs, "--out", surrogate, *options)
+        seconds = sum(os.times()[2:4]) - start
+        columns = read_table(execute("predict", surrogate, "tests.csv", "--interval", "0.95")).T
+        return Fit(json.loads((folder / surrogate).read_text())["outputs"][0], columns, seconds)
 
 
 def remembered(path: Path, work: Callable[[], Any]) -> Any:
@@ -96,14 +112,18 @@ def play(case: Case, options: argparse.Namespace) -> Score:
         recall("lars", lambda: {"error": case.error(lars(case.function.inputs, *runs))}),
     )
     unknown = {"error": np.nan, "seconds": np.nan}
-    earlier = recall("released", earlier_fit) if options.against else unknown
-    truths = remembered(
-        options.cache / f"{case.function.name}.json", partial(statistics, case.function)
+    earlier = (
+        recall(f"earlier{'-designed' * case.designed}", earlier_fit) if options.against else unknown
     )
-    found = fit(options.program, case, case.values, "--interval", "0.95")
+    true_statistics = dict if case.function.kind == PDE else partial(statistics, case.function)
+    truths = remembered(options.cache / f"{case.function.name}.json", true_statistics)
+    found = fit(options.program, case, case.values)
     predictions, low, high = found.columns
     miss, floor = rms(predictions - case.new_runs), EQUAL_BELOW * case.deviation
-    spoilt = fit(options.program, case, case.with_outliers()) if options.outliers else None
+    estimated = rms(predictions - case.truth) if case.designed else miss
+    spoilt = None
+    if options.outliers and not case.designed and case.function.kind not in (REGIME, PDE):
+        spoilt = fit(options.program, case, case.with_outliers(), "--drop-outliers")
     return Score(
         case,
         case.error(predictions),
@@ -111,7 +131,7 @@ def play(case: Case, options: argparse.Namespace) -> Score:
         earlier["error"],
         earlier["seconds"] / max(found.seconds, 0.01),
         case.error(spoilt.columns[0]) if spoilt else np.nan,
-        max(found.output["cv_error"], floor) / max(miss, floor),
+        max(found.output["cv_error"], floor) / max(estimated, floor),
         float(np.mean((low <= case.new_runs) & (case.new_runs <= high))),
         float(np.median(high - low)) / max(miss, floor),
         intervals_held(found.output, truths),
@@ -120,7 +140,7 @@ def play(case: Case, options: argparse.Namespace) -> Score:
 
 
 def geometric_mean(values: Iterable[float]) -> str:
-    return f"{np.exp(np.mean(np.log(list(values)))):.2g}"
+    return f"{np.exp(np.mean(np.log(list(values) or [np.nan]))):.2f}"
 
 
 def count(conditions: Iterable[bool]) -> str:
@@ -132,6 +152,7 @@ def summary(scores: Sequence[Score]) -> dict[str, str]:
     ratios = [score.error / score.rival for score in scores]
     spoilt = [score.spoilt / score.error for score in scores if not np.isnan(score.spoilt)]
     measures = {
+        "Error over the rival's, median": f"{np.median(ratios):.2f}",
         "Error over the rival's": geometric_mean(ratios),
         "Cases over 1.5 times the rival's": count(ratio > 1.5 for ratio in ratios),
         "The worst": f"{max(ratios):.2g}",
@@ -140,15 +161,20 @@ def summary(scores: Sequence[Score]) -> dict[str, str]:
         "Estimate within a factor of 2": count(0.5 <= s.estimate <= 2 for s in scores),
         "Estimate 5 times too low": count(s.estimate < 0.2 for s in scores),
         "95% intervals cover 85% of points": count(s.coverage >= 0.85 for s in scores),
+        "Their coverage, median": f"{np.median([s.coverage for s in scores]):.2f}",
+        "Their coverage, least": f"{min(s.coverage for s in scores):.2f}",
         "Their median width, in errors": f"{np.median([s.width for s in scores]):.2g}",
         "Fits with a finding": count(s.findings > 0 for s in scores),
     }
-    for key in scores[0].held:
-        measures[f"Interval holds `{key}`"] = count(h for s in scores for h in s.held[key])
-    for runs in RUNS:
-        speedups = [s.speedup for s in scores if s.case.count == runs]
-        measures[f"Speed-up at {runs} runs"] = geometric_mean(speedups or [np.nan])
+    for key in ("mean", "sd", "sobol_total"):
+        measures[f"Interval holds `{key}`"] = count(h for s in scores for h in s.held.get(key, []))
+    measures["Speed-up"] = geometric_mean(s.speedup for s in scores)
     return measures
+
+
+def group(case: Case) -> str:
+    kinds = {REGIME: "Regimes, floors", FLOOR: "Regimes, floors", PDE: "Hard PDEs"}
+    return "Own design" if case.designed else kinds.get(case.function.kind, "Classic")
 
 
 def row(score: Score) -> list[str]:
@@ -156,7 +182,7 @@ def row(score: Score) -> list[str]:
     figures = (error / score.rival, error / score.earlier, score.spoilt / error, score.estimate)
     missed = [key for key, held in score.held.items() if not all(held)]
     return [
-        f"{case}{' (sealed)' * case.function.sealed}",
+        f"{case.label}{' (sealed)' * case.function.sealed}",
         case.function.kind,
         f"{error:.1e}",
         *(f"{figure:.2g}" for figure in (*figures, score.coverage, score.width)),
@@ -174,7 +200,8 @@ def parse() -> argparse.Namespace:
     add("--against", type=Path, help="an earlier pcebench to compare with")
     add("--sealed", action="store_true", help="add the sealed functions")
     add("--outliers", action="store_true", help="fit again with 3%% of the runs wrong")
-    add("--runs", type=int, nargs="+", default=RUNS, help="sizes of the designs")
+    add("--designed", action="store_true", help="add the own design, at the smaller size")
+    add("--runs", type=int, nargs="+", help="sizes of the designs, for all functions")
     add("--seeds", type=int, nargs="+", default=[1], help="one design for each")
     options = parser.parse_args()
     options.program = options.program.resolve()
@@ -189,7 +216,13 @@ def main() -> None:
     functions = [f for f in functions if f.name in options.names or not options.names]
     if not functions:
         sys.exit("No function has such a name; a sealed one needs --sealed.")
-    cases = [Case(f, n, seed) for f in functions for n in options.runs for seed in options.seeds]
+    cases = [
+        Case(function, runs, seed, designed)
+        for function in functions
+        for k, runs in enumerate(options.runs or function.runs)
+        for designed in ([False, True] if options.designed and k == 0 else [False])
+        for seed in options.seeds
+    ]
     scores: list[Score] = []
 
     def rows() -> Iterable[list[str]]:
@@ -200,11 +233,10 @@ def main() -> None:
     header = ["Case", "Kind", "Error", "÷ rival", "÷ earlier", "Outliers", "Estimate", "Coverage"]
     header += ["Width", "Intervals missed", "Findings"]
     table("Cases", "Errors are shares of the standard deviation.", header, rows())
-    groups = {"Open": False, "Sealed": True}
-    parts = {
-        name: [s for s in scores if s.case.function.sealed == is_sealed]
-        for name, is_sealed in groups.items()
-    }
+    parts: dict[str, list[Score]] = {"Open": [], "Sealed": []}
+    for score in scores:
+        for name in ("Sealed" if score.case.function.sealed else "Open", group(score.case)):
+            parts.setdefault(name, []).append(score)
     columns = {name: summary(part) for name, part in parts.items() if part}
     lines = ([key, *(column[key] for column in columns.values())] for key in summary(scores))
     table("Summary", "Ratios are geometric means.", ["", *columns], lines)

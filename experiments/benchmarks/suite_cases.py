@@ -22,9 +22,14 @@ class Case:
     function: Function
     count: int
     seed: int
+    designed: bool = False  # pcebench places its own runs; its rivals keep the Latin hypercube
 
     def __str__(self) -> str:
         return f"{self.function.name}-{self.count}-{self.seed}"
+
+    @property
+    def label(self) -> str:
+        return f"{self}{'-designed' * self.designed}"
 
     def stream(self, purpose: str) -> np.random.Generator:
         return np.random.default_rng(zlib.crc32(f"{self} {purpose}".encode()))

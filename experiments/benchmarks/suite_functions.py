@@ -336,9 +336,6 @@ LISTED = [
     Function("sulfur", TAILS, "Tatang et al. 1997, their form",
              lognormals(*((1, cv) for cv in (0.15, 0.4, 0.4, 0.35, 0.1, 0.2, 0.25, 0.35, 0.2))),
              of_rows(lambda x: -np.prod(x, axis=1) * x[:, 4] * x[:, 5])),
-]
-FIRST_COUNT = len(LISTED)  # the functions so far are the classic ones
-LISTED += [
     Function("rare-step", REGIME, "own", cube(3, -1, 1),
              lambda a, b, c: a + b + c + 20.0 * (a > 0.94)),
     Function("rare-switch", REGIME, "own", cube(6),

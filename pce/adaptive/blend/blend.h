@@ -5,17 +5,6 @@
 
 #include "pce/adaptive/learner.h"
 
-/* The parts that it can do without. The suite switches them off, to show their worth. */
-typedef enum {
-    PCE_LEVERAGE_CAP = 1 << 0,
-    PCE_PEAKEDNESS = 1 << 1,
-    PCE_LENGTHS_COST = 1 << 2,
-    PCE_OVERALL_SD = 1 << 3,
-    PCE_REGRESSION_PILOTS = 1 << 4,
-    PCE_LINEAR_RIVAL = 1 << 5,
-    PCE_SHRINKAGE = 1 << 6,
-} pce_blend_heuristic;
-
 typedef struct {
     int degree; /* a cap, or PCE_ANY_DEGREE */
     pce_scale_choice scale;
@@ -25,8 +14,7 @@ typedef struct {
     const pce_learner *designer;
     const size_t *positions; /* [runs]: how the caller counts them; NULL for their own order */
     bool drop_outliers;
-    bool aimed;       /* the runs crowd at a threshold, and the fit is wanted there */
-    unsigned without; /* a sum of pce_blend_heuristic */
+    bool aimed; /* the runs crowd at a threshold, and the fit is wanted there */
 } pce_blend_settings;
 
 /* The runs are in the order in which to learn them. They may repeat points, and values may be NaN.

@@ -43,7 +43,7 @@ static void limit_scale(pce_candidate *of) {
  * A run far less certain than `usual`, as in a tail where a design has put it, counts for less. */
 static double leave_out(pce_candidate *of, double usual) {
     const pce_runs *runs = &of->problem->runs;
-    const double cap = pce_blend_has(of->problem, PCE_LEVERAGE_CAP) ? LEVERAGE_CAP : INFINITY;
+    const double cap = pce_blend_has(PCE_LEVERAGE_CAP) ? LEVERAGE_CAP : INFINITY;
     double misses = 0, expected = 0, total = 0;
     for (size_t m = 0; m < of->checked; m++) {
         const double z = of->scaled.values[m] - of->residuals[m];
@@ -79,7 +79,7 @@ static double probe(pce_candidate *of) {
         sd = hypot(sd, slope * of->sds[m]);
         on_scale = hypot(on_scale, pce_probe_weight(m) * of->sds[m]);
     }
-    const double ratio = pce_blend_has(of->problem, PCE_OVERALL_SD) ? of->overall_sd / on_scale : 0;
+    const double ratio = pce_blend_has(PCE_OVERALL_SD) ? of->overall_sd / on_scale : 0;
     if (!(ratio > 1 && isfinite(ratio))) {
         return sd;
     }

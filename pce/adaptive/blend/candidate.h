@@ -19,10 +19,6 @@ typedef struct {
     pce_effort effort;
 } pce_blend_problem;
 
-static inline bool pce_blend_has(const pce_blend_problem *problem, pce_blend_heuristic heuristic) {
-    return !(problem->settings->without & heuristic);
-}
-
 /* How many of a prior's parameters each run has to fix, up to a half. */
 static inline double pce_inputs_a_run(const pce_blend_problem *problem) {
     const double share = (double)problem->axes->count / (double)problem->runs.count;

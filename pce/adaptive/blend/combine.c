@@ -22,7 +22,7 @@ static bool is_on_scale(const mixture *mix, size_t k) {
 /* The error without the noise that all candidates see. Runs that are aimed at a threshold lie where
  * the error matters. Far tails matter as they come to move the statistics. */
 static double loss_of(const mixture *mix, const pce_candidate *of) {
-    double noise = INFINITY;
+    double noise = pce_blend_has(PCE_COMMON_NOISE) ? INFINITY : 0;
     for (const pce_candidate *at = mix->candidates; at < mix->candidates + PCE_CANDIDATES; at++) {
         noise = at->checked > 0 ? fmin(noise, at->noise) : noise;
     }
@@ -59,7 +59,7 @@ static void weigh(mixture *mix) {
 /* With few runs for each input the regression can fit them well by chance. So its error is drawn
  * towards the kernel's, which is the steadier estimate. */
 static void shrink_error(pce_candidate *regression, const pce_candidate *kernel) {
-    if (kernel->checked > 0 && pce_blend_has(kernel->problem, PCE_SHRINKAGE)) {
+    if (kernel->checked > 0 && pce_blend_has(PCE_SHRINKAGE)) {
         const double ratio = fmin(fmax(kernel->error / regression->error, 1), MOST_SHRINKAGE);
         const double factor = pow(ratio, pce_inputs_a_run(kernel->problem));
         regression->error *= factor;

@@ -62,8 +62,8 @@ static pce_status fit_regression(pce_candidate *of, const pce_monitor *monitor, 
     }
     of->noise_sd = found->noise;
     of->overall_sd = found->posterior_sd;
-    of->optimism = REGRESSION_OPTIMISM *
-                   (pce_blend_has(of->problem, PCE_PEAKEDNESS) ? peakedness(&of->scaled) : 1);
+    of->optimism =
+        REGRESSION_OPTIMISM * (pce_blend_has(PCE_PEAKEDNESS) ? peakedness(&of->scaled) : 1);
     return of->problem->probes ? pce_probe_parts(&found->parts, PCE_PROBES, of->problem->probes,
                                                  of->means, of->sds, error)
                                : PCE_OK;
@@ -100,8 +100,7 @@ static pce_status fit_kernel(pce_candidate *of, const pce_monitor *monitor, pce_
         of->residuals = kriging->residuals;
         of->deviations = kriging->deviations;
         of->noise_sd = pce_kriging_noise(kriging);
-        const double lengths =
-            pce_blend_has(problem, PCE_LENGTHS_COST) ? pce_inputs_a_run(problem) : 0;
+        const double lengths = pce_blend_has(PCE_LENGTHS_COST) ? pce_inputs_a_run(problem) : 0;
         of->optimism = KERNEL_OPTIMISM * exp(OPTIMISM_A_LENGTH * lengths);
     }
     if (of->checked > 0 && problem->probes) {

@@ -178,7 +178,7 @@ static pce_status learn_scale(const pce_blend_problem *problem, pce_pilots *pilo
     double errors[SCALES] = {pilots->linear.left_out_error, INFINITY, INFINITY};
     if (status == PCE_OK && work.best.deviance < work.tried[0].deviance - POWER_CLEAR_GAIN) {
         errors[LIKELIEST] = pilots->curved.left_out_error;
-        if (problem->probes && pce_blend_has(problem, PCE_REGRESSION_PILOTS)) {
+        if (problem->probes && pce_blend_has(PCE_REGRESSION_PILOTS)) {
             status = consult_regression(&work, problem->probes, scales, errors, error);
         }
     }
@@ -186,14 +186,14 @@ static pce_status learn_scale(const pce_blend_problem *problem, pce_pilots *pilo
     const double gain = errors[LINEAR] / errors[best];
     const bool close = gain > SCALE_LEAST_GAIN && gain < SCALE_DECISIVE_GAIN && problem->probes;
     bool crosses = false;
-    if (status == PCE_OK && close) {
+    if (status == PCE_OK && close && pce_blend_has(PCE_SIGN_CHECK)) {
         status = find_crossing(&work, problem->probes, &crosses, error);
     }
     const bool curved = gain > SCALE_LEAST_GAIN && !crosses;
     const pce_candidate *chosen = curved ? &pilots->curved : &pilots->linear;
     pilots->scale = scales[curved ? best : LINEAR];
     pilots->shape = chosen->checked > 0 ? &chosen->kriging.process.shape : NULL;
-    pilots->unsettled = curved && close && pce_blend_has(problem, PCE_LINEAR_RIVAL);
+    pilots->unsettled = curved && close && pce_blend_has(PCE_LINEAR_RIVAL);
     return status;
 }
 

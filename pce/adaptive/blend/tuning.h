@@ -1,6 +1,30 @@
-/* The constants of the final fit. docs/suite.md measures what each heuristic is worth. */
+/* The constants of the final fit. */
 #ifndef PCE_ADAPTIVE_BLEND_TUNING_H
 #define PCE_ADAPTIVE_BLEND_TUNING_H
+
+#include <stdbool.h>
+
+/* The heuristics that it can do without. `scripts/suite --without NAME` builds it so, and
+ * docs/suite.md gives what each is worth. */
+typedef enum {
+    PCE_REGRESSION_PILOTS = 1 << 0,
+    PCE_SIGN_CHECK = 1 << 1,
+    PCE_LINEAR_RIVAL = 1 << 2,
+    PCE_LEVERAGE_CAP = 1 << 3,
+    PCE_PEAKEDNESS = 1 << 4,
+    PCE_LENGTHS_COST = 1 << 5,
+    PCE_OVERALL_SD = 1 << 6,
+    PCE_SHRINKAGE = 1 << 7,
+    PCE_COMMON_NOISE = 1 << 8,
+} pce_blend_heuristic;
+
+#ifndef PCE_WITHOUT
+#define PCE_WITHOUT 0
+#endif
+
+static inline bool pce_blend_has(pce_blend_heuristic heuristic) {
+    return !(heuristic & (PCE_WITHOUT));
+}
 
 /* ---- The output's scale ---- */
 
