@@ -56,15 +56,34 @@ static void weigh(mixture *mix) {
     pce_scale(PCE_CANDIDATES, 1 / on_scale, mix->shares, mix->shares);
 }
 
-/* With few runs for each input the regression can fit them well by chance. So its error is drawn
- * towards the kernel's, which is the steadier estimate. */
-static void shrink_error(pce_candidate *regression, const pce_candidate *kernel) {
-    if (kernel->checked > 0 && pce_blend_has(PCE_SHRINKAGE)) {
-        const double ratio = fmin(fmax(kernel->error / regression->error, 1), MOST_SHRINKAGE);
-        const double factor = pow(ratio, pce_inputs_a_run(kernel->problem));
-        regression->error *= factor;
-        regression->inflation *= factor;
+static double rms_distance(const pce_candidate *one, const pce_candidate *other) {
+    double norm = 0;
+    for (size_t m = 0; m < PCE_PROBES; m++) {
+        const double gap = pce_scale_to_output(&one->scale, one->means[m]) -
+                           pce_scale_to_output(&other->scale, other->means[m]);
+        norm = hypot(norm, pce_probe_weight(m) * gap);
     }
+    return norm;
+}
+
+/* The regression can fit runs well by chance, and the kernel's estimate is the steadier. So with
+ * few runs for each input its error is drawn towards the kernel's. And unless it is far ahead, it
+ * owns as much of a large disagreement as the kernel's error cannot explain. */
+static void revise_error(pce_candidate *regression, const pce_candidate *kernel) {
+    if (kernel->checked == 0) {
+        return;
+    }
+    const double ratio = fmin(fmax(kernel->error / regression->error, 1), FAR_AHEAD);
+    double factor =
+        pce_blend_has(PCE_SHRINKAGE) ? pow(ratio, pce_inputs_a_run(kernel->problem)) : 1;
+    const double excess = rms_distance(regression, kernel) - kernel->error;
+    if (pce_blend_has(PCE_DISAGREEMENT) && ratio < FAR_AHEAD &&
+        excess > NOTABLE_SHARE * kernel->problem->spread &&
+        pce_inputs_rows(kernel->scaled.inputs, NULL) == 0) {
+        factor = fmax(factor, excess / regression->error);
+    }
+    regression->error *= factor;
+    regression->inflation *= factor;
 }
 
 /* A kernel may lose accuracy as it becomes terms, and with it the lead. */
@@ -174,7 +193,7 @@ static void average(const mixture *mix, double *left_out, pce_combination *made)
 pce_status pce_combine(pce_candidate candidates[PCE_CANDIDATES], pce_combination *made,
                        pce_error *error) {
     mixture mix = {.candidates = candidates};
-    shrink_error(&candidates[PCE_REGRESSION], &candidates[PCE_KERNEL]);
+    revise_error(&candidates[PCE_REGRESSION], &candidates[PCE_KERNEL]);
     pce_status status = expand_shares(&mix, error);
     pce_expansion *expansions[PCE_CANDIDATES];
     size_t count = 0;

@@ -16,6 +16,7 @@ typedef enum {
     PCE_OVERALL_SD = 1 << 6,
     PCE_SHRINKAGE = 1 << 7,
     PCE_COMMON_NOISE = 1 << 8,
+    PCE_DISAGREEMENT = 1 << 9,
 } pce_blend_heuristic;
 
 #ifndef PCE_WITHOUT
@@ -69,8 +70,8 @@ static const double DESIGN_NOISE_SHARE = 0.1;
 enum { KERNEL_LEAST_RUNS = 8, RESCALED_TERMS = 40, RESCALED_DEGREE = 4 };
 static const double KERNEL_REACH = 1e-7; /* of the values' spread: no kernel does better */
 static const double COMMON_NOISE = 0.95; /* of the least that any candidate sees */
-static const double MOST_SHRINKAGE =
-    5; /* of the kernel's error over the regression's, that counts */
+static const double FAR_AHEAD = 5;       /* the kernel's error over the regression's */
+static const double NOTABLE_SHARE = 0.1; /* of the values' spread, in a disagreement */
 static const double LEAST_WEIGHT = 0.1;
 static const double PROJECTION_SHARE = 0.15;       /* of the error, left in the kernel's terms */
 static const double REPLAYED[] = {0.3, 0.45, 0.6}; /* shares of a design, learned in turn */

@@ -4,6 +4,7 @@
 #include "tests/support/bases.h"
 #include "tests/support/check.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 enum { RUNS = 60, PROBES = 500, DRAWS = 40, MOST_INPUTS = 4 };
@@ -83,13 +84,32 @@ static void a_left_out_residual_is_that_of_a_fit_without_the_run(void) {
     REQUIRE(pce_kriging_fit(&of->axes, &fewer, &shape, 0, &others, NULL) == PCE_OK);
     of->values[RUNS - 1] = others.centre;
     REQUIRE(pce_kriging_fit(&of->axes, &of->runs, &shape, 0, &all, NULL) == PCE_OK);
-    double mean = 0, doubt = 0;
-    REQUIRE(pce_kriging_predict(&others, 1, of->points + 3 * fewer.count, &mean, &doubt, NULL) ==
+    double mean = 0, sd = 0;
+    REQUIRE(pce_kriging_predict(&others, 1, of->points + 3 * fewer.count, &mean, &sd, NULL) ==
             PCE_OK);
     CHECK_RELATIVE(all.residuals[RUNS - 1], others.centre - mean, 1e-6);
     CHECK_RELATIVE(all.deviations[RUNS - 1] / pce_kriging_noise(&all),
-                   hypot(doubt / pce_kriging_noise(&others), 1), 1e-6);
+                   hypot(sd / pce_kriging_noise(&others), 1), 1e-6);
     pce_kriging_clear(&others);
+    pce_kriging_clear(&all);
+}
+
+/* The last run is made wrong, and equal to the mean of the others, which both fits then share. */
+static void a_deletion_has_the_residual_of_a_fit_without_the_earlier_ones(void) {
+    g_autoptr(fixture) of = fixture_create("uniform*3", 3);
+    const pce_shape shape = of->kriging.process.shape;
+    pce_kriging all, fewer;
+    of->values[RUNS - 1] = gsl_stats_mean(of->values, 1, RUNS - 1);
+    REQUIRE(pce_kriging_fit(&of->axes, &of->runs, &shape, 0, &all, NULL) == PCE_OK);
+    pce_deletion deletions[2];
+    size_t count = COUNT(deletions);
+    REQUIRE(pce_kriging_delete(&all, 0, &count, deletions, NULL) == PCE_OK);
+    pce_runs rest = of->runs;
+    rest.count = deletions[0].run == RUNS - 1 ? RUNS - 1 : 0;
+    REQUIRE(count == 2 && pce_kriging_fit(&of->axes, &rest, &shape, 0, &fewer, NULL) == PCE_OK);
+    const double t = fewer.residuals[deletions[1].run] / fewer.deviations[deletions[1].run];
+    CHECK_RELATIVE(deletions[1].studentised, fabs(t) * sqrt((RUNS - 2) / (RUNS - 1 - t * t)), 1e-4);
+    pce_kriging_clear(&fewer);
     pce_kriging_clear(&all);
 }
 
@@ -109,15 +129,15 @@ static void the_expansion_follows_the_mean_at_new_points(void) {
         g_autoptr(fixture) of = fixture_create(lists[k], k);
         const double *probes = of->points + RUNS * pce_inputs_count(of->inputs);
         const double *fresh = probes + PROBES * pce_inputs_count(of->inputs);
-        double means[2 * PROBES], doubts[2 * PROBES], values[PROBES];
-        REQUIRE(pce_kriging_predict(&of->kriging, COUNT(means), probes, means, doubts, NULL) ==
+        double means[2 * PROBES], sds[2 * PROBES], values[PROBES];
+        REQUIRE(pce_kriging_predict(&of->kriging, COUNT(means), probes, means, sds, NULL) ==
                 PCE_OK);
-        const double doubt = rms(doubts, NULL);
-        const pce_kriging_goal goal = {-1, doubt / 10, PROBES, DRAWS, probes, means, 1};
+        const double sd = rms(sds, NULL);
+        const pce_kriging_goal goal = {-1, sd / 10, PROBES, DRAWS, probes, means, 1};
         g_autoptr(pce_expansion) expansion = NULL;
         REQUIRE(pce_kriging_expand(&of->kriging, &goal, &expansion, NULL) == PCE_OK);
         REQUIRE(pce_expansion_evaluate(expansion, PROBES, fresh, values, NULL) == PCE_OK);
-        CHECK_THAT(rms(values, means + PROBES) < doubt / 5, "%s", lists[k]);
+        CHECK_THAT(rms(values, means + PROBES) < sd / 5, "%s", lists[k]);
         const pce_expansion_parts *parts = pce_expansion_parts_of(expansion);
         double drawn = 0;
         for (size_t r = 0; r < DRAWS; r++) {
@@ -125,10 +145,11 @@ static void the_expansion_follows_the_mean_at_new_points(void) {
             REQUIRE(pce_basis_combine(parts->basis, draw, PROBES, fresh, values, NULL) == PCE_OK);
             drawn = hypot(drawn, rms(values, NULL) / sqrt(DRAWS));
         }
-        CHECK_THAT(drawn > doubt / 3 && drawn < 1.5 * doubt, "%s: %g", lists[k], drawn / doubt);
+        CHECK_THAT(drawn > sd / 3 && drawn < 1.5 * sd, "%s: %g", lists[k], drawn / sd);
     }
 }
 
 TEST_CASES(TEST(the_layers_add_up_to_the_formula), TEST(no_shape_nearby_is_clearly_likelier),
            TEST(a_left_out_residual_is_that_of_a_fit_without_the_run),
+           TEST(a_deletion_has_the_residual_of_a_fit_without_the_earlier_ones),
            TEST(the_expansion_follows_the_mean_at_new_points));
