@@ -2,6 +2,7 @@
 
 #include "pce/analysis/binomial.h"
 #include "pce/analysis/figures.h"
+#include "pce/analysis/integral.h"
 
 #include <math.h>
 
@@ -12,11 +13,17 @@ static const double GROSS_MISS = 3;
  * times. Where all runs are on one side, three predictions on the other are enough. */
 static const double REFUTING = 6, REFUTING_UNANIMOUSLY = 3;
 
-/* A variance is in the tails if the sd is this many times that of the output when it is held within
- * so many spans of its runs. That of exp(1.5 x) for a normal x is not, at 60 runs. */
-static const double TAIL_INFLATION = 1.25, FAR_SPANS = 3;
+/* A fit with this relative error places an event's edge no better than the runs beside it do, which
+ * is to within so many of them. A closer fit does better in proportion. */
+static const double BLUNT_ERROR = 0.2, EDGE_RUNS = 2;
 
-/* Runs that are not on the side of a threshold where their predictions are. */
+/* A variance is in the tails if the sd is this many times that of the output when it is held within
+ * so many spans of its runs. So a pole counts, and the tail of exp(1.5 x) for a normal x does not.
+ */
+static const double TAIL_INFLATION = 1.25, FAR_SPANS = 10;
+
+/* Runs that are not on the side of a threshold where their predictions are. A gross miss counts in
+ * full only if its run is an error past the threshold: runs that were aimed at it land on it. */
 typedef struct {
     double all, gross;
 } discord;
@@ -45,7 +52,9 @@ static tally count_runs(const pce_evidence *evidence, const pce_assessment *asse
         if (!agrees) {
             discord *kind = is_inside ? &runs.unforeseen : &runs.false_alarms;
             kind->all++;
-            kind->gross += miss > GROSS_MISS * assessment->error;
+            const double depth = fmin(fabs(value - event.above), fabs(value - event.below));
+            kind->gross +=
+                miss > GROSS_MISS * assessment->error ? fmin(depth / assessment->error, 1) : 0;
         }
     }
     return runs;
@@ -88,24 +97,44 @@ static size_t count_beyond(const pce_evidence *evidence, const pce_assessment *a
     return count;
 }
 
-/* The most probability that `surprises` stand for: their share of a random sample. But runs that
- * crowd into an event stand for less: each no more than its part of the event's `probability`. */
+/* The most that a run inside an event of that `probability` can weigh, where one of a random sample
+ * weighs 1. It is far less for runs that crowd there. */
+static double run_weight(const tally *runs, double probability) {
+    const double least_share = pce_clopper_pearson(runs->foreseen, runs->count).lo;
+    return least_share > 0 ? probability / least_share : INFINITY;
+}
+
+/* The most probability that so many `surprises` stand for. */
 static double weigh(const tally *runs, double surprises, double probability) {
-    if (surprises <= 0) {
-        return 0;
-    }
-    const double crowd = runs->count * pce_clopper_pearson(runs->foreseen, runs->count).lo;
-    return fmin(pce_clopper_pearson(surprises, runs->count).hi,
-                crowd > 0 ? probability * surprises / crowd : INFINITY);
+    return surprises > 0 ? fmin(pce_clopper_pearson(surprises, runs->count).hi,
+                                run_weight(runs, probability) * surprises / runs->count)
+                         : 0;
+}
+
+/* Runs that crowd an event have put right the places where they were falsely expected in it, and
+ * pin its edge, in proportion to their density. An unforeseen one may still be the tip of a mode.
+ */
+static double sparseness(const tally *runs, double probability) {
+    return fmin(run_weight(runs, probability), 1);
 }
 
 static pce_estimate allow_for_surprises(const tally *runs, double net, pce_estimate model) {
     const double predicted = predicted_inside(runs);
     const double of_one = predicted > 0 ? model.value / predicted : INFINITY;
+    const double false_alarms = fmax(runs->false_alarms.gross, -net);
     return (pce_estimate){net < 0 ? model.value * (runs->inside / predicted)
                                   : model.value + net * fmin(of_one, 1 / runs->count),
-                          model.low - weigh(runs, fmax(runs->false_alarms.gross, -net), model.low),
+                          model.low -
+                              sparseness(runs, model.value) * weigh(runs, false_alarms, model.low),
                           model.high + weigh(runs, fmax(runs->unforeseen.gross, net), model.high)};
+}
+
+static pce_estimate allow_for_edge(const tally *runs, double relative_error, pce_estimate model) {
+    const double sparse = sparseness(runs, fmin(model.value, 1 - model.value));
+    const double unpinned = EDGE_RUNS * sparse * fmin(relative_error / BLUNT_ERROR, 1);
+    const double reach = unpinned * sparse / runs->count;
+    const pce_interval alone = {model.value - reach, model.value + reach};
+    return pce_clamp_estimate((pce_interval){0, 1}, pce_add_error(model, alone));
 }
 
 static pce_estimate complement(pce_estimate of) {
@@ -133,7 +162,7 @@ pce_probability pce_check_probability(const pce_evidence *evidence,
                                       const pce_assessment *assessment, pce_event event, double tie,
                                       pce_estimate model) {
     const size_t beyond = count_beyond(evidence, assessment, event);
-    const double certain = pce_event_certainty(event, pce_open_bounds(evidence->declared));
+    const double certain = pce_event_certainty(event, evidence->declared);
     if (!isnan(certain)) {
         return (pce_probability){{certain, certain, certain}, {NAN, NAN}, beyond};
     }
@@ -142,6 +171,9 @@ pce_probability pce_check_probability(const pce_evidence *evidence,
     const bool unanimous = beyond == 0 || beyond == assessment->run_count;
     const tally runs = count_runs(evidence, assessment, event, is_rare, tie);
     const double net = excess(&runs, unanimous);
+    if (evidence->count > 0 && !unanimous) {
+        model = allow_for_edge(&runs, assessment->response_error, model);
+    }
     pce_estimate found = model;
     if (net != 0 || runs.unforeseen.gross + runs.false_alarms.gross > 0) {
         found = is_rare ? allow_for_surprises(&runs, net, model)

@@ -84,7 +84,7 @@ static void write_error(FILE *stream, const pce_output *output) {
     }
     fputc('\n', stream);
     if (assessment->noise > 0) {
-        fprintf(stream, "  %-*s%.2g of that; the mean response is right to %.2g%% of its own\n",
+        fprintf(stream, "  %-*s%.2g, from repeated runs; without it the error is %.2g%%\n",
                 LABEL_WIDTH, "noise", assessment->noise, 100 * assessment->response_error);
     }
 }
@@ -304,7 +304,7 @@ void pce_write_output(FILE *stream, const pce_surrogate *surrogate, size_t outpu
     write_text(stream, "solver", of->method);
     write_expansion(stream, pce_output_bundle(surrogate, output));
     write_bounds(stream, pce_output_bounds(surrogate, output),
-                 pce_open_bounds(pce_output_evidence(surrogate, output)->declared));
+                 pce_output_evidence(surrogate, output)->declared);
     write_error(stream, of);
     write_text(stream, "verdict", pce_verdict_name(of->assessment.verdict));
     if (is_withheld(of, settings)) {

@@ -103,8 +103,11 @@ void pce_bundle_to_outputs(const pce_bundle *bundle, size_t members, size_t coun
         values[k] = pce_scale_to_output(&bundle->scale, values[k]);
     }
     for (double *row = values; bundle->bounds && row < values + count * width; row += outputs) {
+        const pce_interval *bounds = bundle->bounds;
+#pragma omp simd
         for (size_t k = 0; k < outputs; k++) {
-            row[k] = pce_clamp(bundle->bounds[k], row[k]);
+            const double raised = row[k] < bounds[k].lo ? bounds[k].lo : row[k];
+            row[k] = raised > bounds[k].hi ? bounds[k].hi : raised;
         }
     }
 }

@@ -22,7 +22,7 @@ typedef struct {
     double undetermined;        /* likewise; only an output alone has any */
     double noise_share;         /* its noise over its cv_error, likewise */
     pce_output_scale scale;
-    const pce_interval *bounds; /* [output_count], or NULL if no output has any */
+    const pce_interval *bounds; /* [output_count], with lo < hi; or NULL if no output has any */
 } pce_bundle;
 
 static inline const pce_inputs *pce_bundle_inputs(const pce_bundle *bundle) {
@@ -30,7 +30,7 @@ static inline const pce_inputs *pce_bundle_inputs(const pce_bundle *bundle) {
 }
 
 static inline pce_interval pce_bundle_bounds(const pce_bundle *bundle, size_t output) {
-    return bundle->bounds ? pce_open_bounds(bundle->bounds[output]) : PCE_UNBOUNDED;
+    return bundle->bounds ? bundle->bounds[output] : PCE_UNBOUNDED;
 }
 
 /* The part of an output's remainder that may be detail, since no repeats show it to be noise. */

@@ -56,6 +56,9 @@ static pce_status fill_group(const pce_mixture *mixture, pce_group *group, pce_e
     if (group->arena.failed) {
         return pce_out_of_memory(error);
     }
+    for (size_t k = 0; k < outputs; k++) {
+        group->bounds[k] = group->evidence[k].declared = PCE_UNBOUNDED;
+    }
     if (!mixture->loadings) {
         group->bundle = pce_expansion_bundle(group->modes[0]);
         group->evidence->declared = pce_bundle_bounds(&group->bundle, 0);
@@ -137,7 +140,7 @@ void pce_surrogate_set_bounds(pce_surrogate *surrogate, size_t output, pce_inter
                               pce_interval declared) {
     const pce_output *of = &surrogate->outputs[output];
     pce_group *group = surrogate->groups[of->group];
-    group->bounds[of->place] = bounds;
+    group->bounds[of->place] = pce_open_bounds(bounds);
     group->evidence[of->place].declared = declared;
     if (pce_has_bound(bounds)) {
         group->bundle.bounds = group->bounds;

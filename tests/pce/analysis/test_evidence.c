@@ -104,6 +104,21 @@ static void without_error_bars_the_runs_give_the_interval(void) {
     CHECK_NEAR(found.high, 0.6811, 1e-4);
 }
 
+static void ramp(const double *x, size_t count G_GNUC_UNUSED, double *y) {
+    y[0] = fmax(0, x[0] + 0.5 * x[1] - 0.3 * x[2]);
+}
+
+static void a_rough_edge_is_allowed_for_and_still_beats_the_runs(void) {
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        g_auto(test_runs) runs = test_design_runs("normal*3", ramp, 1, 60, seed);
+        g_autoptr(pce_surrogate) surrogate = test_fit(&runs.table, NULL);
+        const pce_estimate found =
+            probability_of(surrogate, sqrt(1.34) * gsl_cdf_ugaussian_Qinv(0.3), NAN).estimate;
+        CHECK_HOLDS(found, 0.3);
+        CHECK(found.high - found.low < 0.08); /* the runs alone give 0.24 */
+    }
+}
+
 static void bent_line(const double *x, size_t count G_GNUC_UNUSED, double *y) {
     y[0] = x[0] + 0.1 * sin(x[1]);
 }
@@ -153,7 +168,8 @@ static void the_estimate_gives_way_to_runs_that_refute_it(void) {
               isnan(found.extrapolated.hi));
         CHECK(quantile_of(crude, 0.99).value <= 1);
         g_autoptr(pce_surrogate) usual = test_fit(&runs.table, NULL);
-        CHECK(probability_of(usual, 1, NAN).estimate.low == 0);
+        const pce_estimate over = probability_of(usual, 1, NAN).estimate;
+        CHECK_THAT(over.low == 0 && over.value < 0.025, "%g", over.value);
     }
 }
 
@@ -182,7 +198,26 @@ static void ratio(const double *x, size_t count G_GNUC_UNUSED, double *y) {
 }
 
 static void wild_tail(const double *x, size_t count G_GNUC_UNUSED, double *y) {
-    y[0] = x[0] + 1e-5 * pow(x[1], 10);
+    y[0] = x[0] + 1e-4 * pow(x[1], 10);
+}
+
+/* By the midpoint rule. */
+static double wild_sd_within(pce_interval range) {
+    enum { STEPS = 200 };
+    const double step = 12.0 / STEPS;
+    double mean = 0, square = 0;
+    for (int i = 0; i < STEPS; i++) {
+        for (int j = 0; j < STEPS; j++) {
+            const double x[] = {(i + 0.5) * step - 6, (j + 0.5) * step - 6};
+            const double weight = step * step * exp(-(x[0] * x[0] + x[1] * x[1]) / 2) / (2 * M_PI);
+            double y = 0;
+            wild_tail(x, 1, &y);
+            y = fmin(fmax(y, range.lo), range.hi);
+            mean += weight * y;
+            square += weight * y * y;
+        }
+    }
+    return sqrt(square - mean * mean);
 }
 
 /* Whether the ratio's pole shows depends on the scale that is learnt. */
@@ -202,12 +237,16 @@ static void a_variance_in_unvisited_tails_is_a_finding(void) {
         }
     }
     g_auto(test_runs) runs = test_design_runs("normal*2", wild_tail, 1, 100, 1);
-    for (size_t m = 0; m < 100; m++) {
-        runs.values[m] += 9e-5 * pow(runs.points[2 * m + 1], 10);
-    }
-    g_autoptr(pce_surrogate) exact =
-        test_fit(&runs.table, &(pce_fit_settings){pce_solver_find("ls"), .degree = 10});
+    g_autoptr(pce_surrogate) exact = test_fit(
+        &runs.table, &(pce_fit_settings){pce_solver_find("ls"), .degree = 10, .resample = true});
+    pce_statistics found;
+    REQUIRE(pce_surrogate_statistics(exact, 0, &found, NULL) == PCE_OK);
     CHECK(test_has_finding(exact, 0, "tail-variance"));
+    CHECK(pce_surrogate_assessment(exact, 0)->verdict == PCE_ROUGH);
+    CHECK_RELATIVE(found.sd.value, 2.747, 1e-3);
+    CHECK_RELATIVE(found.sd.low, wild_sd_within(pce_surrogate_assessment(exact, 0)->run_range),
+                   0.02);
+    CHECK(found.sobol_main[0].value < 0.14 && found.sobol_main[0].high > 0.5);
 }
 
 static void many_lines(const double *x, size_t count, double *y) {
@@ -231,6 +270,7 @@ static void a_large_field_keeps_the_extremes_of_each_output(void) {
 
 TEST_CASES(TEST(the_interval_of_a_limit_state_holds_the_truth),
            TEST(past_the_runs_the_model_is_an_extrapolation),
+           TEST(a_rough_edge_is_allowed_for_and_still_beats_the_runs),
            TEST(without_error_bars_the_runs_give_the_interval),
            TEST(runs_that_crowd_a_tail_are_no_random_sample),
            TEST(unforeseen_runs_overrule_the_model),
