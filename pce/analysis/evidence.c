@@ -18,7 +18,7 @@ static const double REFUTING = 6, REFUTING_UNANIMOUSLY = 3;
 static const double BLUNT_ERROR = 0.2, EDGE_RUNS = 2;
 
 /* A variance is in the tails if the sd is this many times that of the output when it is held within
- * so many spans of its runs. So a pole counts, and the tail of exp(1.5 x) for a normal x does not.
+ * so many spans of its runs. So a pole counts, and the tail of exp(x) for a normal x does not.
  */
 static const double TAIL_INFLATION = 1.25, FAR_SPANS = 10;
 
@@ -266,16 +266,20 @@ pce_status pce_check_variance(const pce_bundle *bundle, const pce_evidence *evid
     pce_bundle confined = *bundle;
     confined.members = 1;
     confined.bounds = limits;
-    widen_ranges(bundle, evidence, FAR_SPANS, limits);
+    /* A glance can measure only the runs' own range, but that clears most outputs. */
+    widen_ranges(bundle, evidence, 0, limits);
+    double least_sd = INFINITY;
     pce_status status = has_tails ? pce_glance_at(&confined, glances, error) : PCE_OK;
     for (size_t k = 0; has_tails && k < outputs; k++) {
         const double sd = figures[k * width + PCE_SD].value;
         inflated[k] = evidence[k].count > 0 &&
                       evidence[k].values[0] < evidence[k].values[evidence[k].count - 1] &&
                       sd > TAIL_INFLATION * glances[k].sd;
+        least_sd = inflated[k] ? fmin(least_sd, sd) : least_sd;
     }
+    widen_ranges(bundle, evidence, FAR_SPANS, limits);
     if (status == PCE_OK) {
-        status = pce_integrate_chosen(&confined, inflated, INFINITY, false, within, error);
+        status = pce_integrate_chosen(&confined, inflated, least_sd, false, within, error);
     }
     for (size_t k = 0, sd = PCE_SD; k < outputs; k++, sd += width) {
         inflated[k] = inflated[k] && figures[sd].value > TAIL_INFLATION * within[sd].value;

@@ -101,17 +101,11 @@ static void write_bounds(FILE *stream, pce_interval bounds, pce_interval declare
     }
 }
 
-/* The most that the runs alone allow beyond the last of them, in percent. */
-static double unvisited_percent(const pce_assessment *of) {
-    return 100 * pce_clopper_pearson(0, (double)of->run_count).hi;
-}
-
 static void write_quantiles(FILE *stream, const pce_output *output, const pce_answers *answers) {
     static const char *const labels[] = {"quantiles", "", "95% from", "to"};
     const double finest = QUANTILE_SHARE * answers->statistics.sd.value;
-    bool with_intervals = false, any_extrapolated = false;
+    bool with_intervals = false;
     for (size_t k = 0; k < answers->quantile_count; k++) {
-        any_extrapolated = any_extrapolated || answers->extrapolated[k];
         with_intervals =
             with_intervals || shows_interval(digits_of(output, answers->quantiles[k], finest));
     }
@@ -121,8 +115,7 @@ static void write_quantiles(FILE *stream, const pce_output *output, const pce_an
         for (size_t k = 0; k < answers->quantile_count; k++) {
             const pce_digits digits = digits_of(output, answers->quantiles[k], finest);
             char level[32];
-            snprintf(level, sizeof level, "%.13g%%%s", 100 * answers->probabilities[k],
-                     answers->extrapolated[k] ? "*" : "");
+            snprintf(level, sizeof level, "%.13g%%", 100 * answers->probabilities[k]);
             const char *const cells[] = {level, digits.value, digits.low, digits.high};
             size_t width = 8;
             for (size_t c = 0; c < 4; c++) {
@@ -132,12 +125,23 @@ static void write_quantiles(FILE *stream, const pce_output *output, const pce_an
         }
         fputc('\n', stream);
     }
-    const pce_assessment *of = &output->assessment;
-    if (any_extrapolated && of->run_count > 0) {
-        fprintf(
-            stream,
-            "  * an extrapolation: the runs go from %.4g to %.4g, and allow %.2g%% past each end\n",
-            of->run_range.lo, of->run_range.hi, unvisited_percent(of));
+}
+
+static void write_extrapolations(FILE *stream, const pce_assessment *of,
+                                 const pce_answers *answers) {
+    bool any = false;
+    for (size_t k = 0; of->run_count > 0 && k < answers->quantile_count; k++) {
+        if (answers->extrapolated[k]) {
+            fprintf(stream, "%s %.13g%%",
+                    any ? "," : "  By extrapolation:", 100 * answers->probabilities[k]);
+            any = true;
+        }
+    }
+    if (any) {
+        fprintf(stream,
+                ".\n  The runs go from %.4g to %.4g, and alone allow %.2g%% past each end.\n",
+                of->run_range.lo, of->run_range.hi,
+                100 * pce_clopper_pearson(0, (double)of->run_count).hi);
     }
 }
 
@@ -258,6 +262,7 @@ static void write_statistics(FILE *stream, const pce_surrogate *surrogate, const
         return;
     }
     write_quantiles(stream, output, answers);
+    write_extrapolations(stream, &output->assessment, answers);
     if (pce_lacks_effects(of)) {
         fputc('\n', stream);
         write_text(stream, "Shapley effects",

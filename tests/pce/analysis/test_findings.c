@@ -160,7 +160,7 @@ static void noise_that_repeats_show_does_not_lower_the_verdict(void) {
     enum { POINTS = 30, REPEATS = 20 };
     for (uint64_t seed = 1; seed <= 3; seed++) {
         g_auto(test_runs) runs =
-            test_design_runs("uniform*2", sum_model, 1, POINTS * REPEATS, seed);
+            test_design_runs("uniform*2", sum_model, 1, (size_t)POINTS * REPEATS, seed);
         g_autoptr(pce_rng) rng = pce_rng_create(seed, 1, 0);
         for (size_t m = 0; m < runs.table.count; m++) {
             memmove(runs.points + 2 * m, runs.points + 2 * (m % POINTS), 2 * sizeof(double));
