@@ -1,9 +1,13 @@
 /* The modes are outputs themselves: those of a skeleton, which grows by the outputs that would lose
  * most without their own fit. Principal components would need fewer, but they spread the errors of
- * the hardest outputs over all the rest. */
+ * the hardest outputs over all the rest.
+ *
+ * Only fits on the linear scale can be mixed. So a member is first fitted as it would be alone, and
+ * what its scale gains there is taken to be lost by the outputs that are like it. */
 #include "pce/surrogate/field.h"
 
 #include "pce/core/monitor.h"
+#include "pce/core/order.h"
 #include "pce/expansion/expansion.h"
 #include "pce/surrogate/difficulty.h"
 #include "pce/surrogate/each.h"
@@ -16,12 +20,18 @@ enum { BATCH = 4 }; /* members fitted side by side */
 
 /* Estimates of an error are not good enough to tell a smaller loss than this. */
 static const double TOLERATED_LOSS = 2;
+/* Each output that leaves for a scale costs a fit. So the n-th must gain (n / this)² times more. */
+static const double CHEAP_FITS = 100;
 
 typedef struct {
     const pce_run_table *table;
     pce_skeleton skeleton, plan;
     pce_expansion **expansions; /* a constant, and then the members' */
+    pce_expansion **alone;      /* the members' on their own scales */
     pce_fit_info *infos;
+    double *left_out; /* [table count][members]: their predictions of each run from the others */
+    double *errors;   /* [outputs] of the mixtures, in units of their spreads */
+    bool *shares;     /* [outputs] */
 } field_fit;
 
 /* Adds up to a batch of members to `plan`, on the guess of their errors. */
@@ -40,6 +50,40 @@ static void plan_batch(pce_skeleton *plan) {
     }
 }
 
+/* Fits the planned members from `first` on, and again on the linear scale those that left it. */
+static pce_status fit_members(field_fit *fit, size_t first, const pce_fit_settings *settings,
+                              const pce_monitor *monitor, pce_error *error) {
+    const size_t count = fit->plan.count - first;
+    size_t outputs[BATCH], places[BATCH], scaled = 0;
+    for (size_t s = 0; s < count; s++) {
+        outputs[s] = fit->plan.modes->outputs[fit->plan.members[first + s]];
+    }
+    pce_fit_settings watched = *settings;
+    watched.monitor = PCE_PHASE(monitor, 0, 0.5);
+    pce_status status = pce_fit_each(fit->table, count, outputs, &watched, fit->alone + first,
+                                     fit->infos + first, error);
+    for (size_t s = first; status == PCE_OK && s < first + count; s++) {
+        const pce_expansion_parts *parts = pce_expansion_parts_of(fit->alone[s]);
+        if (parts->scale.unit == 0) {
+            status = pce_expansion_assemble(parts, &fit->expansions[1 + s], error);
+        } else {
+            places[scaled] = s;
+            outputs[scaled++] = outputs[s - first];
+        }
+    }
+    pce_expansion *linear[BATCH] = {0};
+    pce_fit_info infos[BATCH];
+    watched.scale = PCE_SCALE_LINEAR;
+    watched.monitor = PCE_PHASE(monitor, 0.5, 1);
+    if (status == PCE_OK) {
+        status = pce_fit_each(fit->table, scaled, outputs, &watched, linear, infos, error);
+    }
+    for (size_t k = 0; k < scaled; k++) {
+        fit->expansions[1 + places[k]] = linear[k];
+    }
+    return status;
+}
+
 static pce_status grow_skeleton(field_fit *fit, const pce_fit_settings *settings,
                                 pce_error *error) {
     const pce_modes *modes = fit->skeleton.modes;
@@ -51,16 +95,9 @@ static pce_status grow_skeleton(field_fit *fit, const pce_fit_settings *settings
         pce_skeleton_copy(&fit->skeleton, &fit->plan);
         plan_batch(&fit->plan);
         count = fit->plan.count - first;
-        size_t outputs[BATCH];
-        for (size_t s = 0; s < count; s++) {
-            outputs[s] = modes->outputs[fit->plan.members[first + s]];
-        }
-        pce_fit_settings linear = *settings;
-        linear.scale = PCE_SCALE_LINEAR;
-        linear.monitor = PCE_PHASE(&settings->monitor, done, done + (1 - done) / 5);
+        status = fit_members(fit, first, settings,
+                             &PCE_PHASE(&settings->monitor, done, done + (1 - done) / 5), error);
         done += (1 - done) / 5;
-        status = pce_fit_each(fit->table, count, outputs, &linear, fit->expansions + 1 + first,
-                              fit->infos + first, error);
         for (size_t s = first; status == PCE_OK && s < first + count; s++) {
             const size_t member = fit->plan.members[s];
             const double estimate = pce_expansion_cv_error(fit->expansions[1 + s]);
@@ -70,15 +107,85 @@ static pce_status grow_skeleton(field_fit *fit, const pce_fit_settings *settings
     return status;
 }
 
-/* Marks the outputs that stay in the field. A member that no other is nearest to is better off
- * alone, where it may learn a scale; so is any output that a full skeleton cannot serve. */
-static size_t choose_sharers(const pce_skeleton *skeleton, bool *shares) {
-    size_t count = 0;
+/* The RMS miss of an output's runs by the mixture of the members' left-out predictions, in units of
+ * its spread. It is NaN if they have none. */
+static double left_out_miss(const field_fit *fit, size_t output, const double *loadings) {
+    const pce_run_table *table = fit->table;
+    const pce_skeleton *skeleton = &fit->skeleton;
+    const pce_modes *modes = skeleton->modes;
+    double squares = 0, total = 0;
+    for (size_t m = 0; m < table->count; m++) {
+        const double value = table->values[m * table->output_count + modes->outputs[output]];
+        double miss = (value - modes->centres[output]) / modes->spreads[output];
+        for (size_t s = 0; s < skeleton->count; s++) {
+            const size_t member = skeleton->members[s];
+            miss -= loadings[s] *
+                    (fit->left_out[m * skeleton->count + s] - modes->centres[member]) /
+                    modes->spreads[member];
+        }
+        const double weight = table->row_weights ? pow(table->row_weights[m], 2) : 1;
+        squares += isfinite(miss) ? weight * miss * miss : 0;
+        total += isfinite(miss) ? weight : 0;
+    }
+    return sqrt(squares / total);
+}
+
+/* The skeleton only guesses how the members' errors add up, and the runs show it. A left-out miss
+ * counts for as much as it did in the estimate of the nearest member, but never for more. */
+static pce_status check_errors(field_fit *fit, pce_arena *arena, pce_error *error) {
+    const pce_skeleton *skeleton = &fit->skeleton;
+    const size_t count = skeleton->count;
+    double *unit = PCE_NEW(arena, double, count), *worth = PCE_NEW(arena, double, count);
+    fit->left_out = PCE_NEW(arena, double, (fit->table->count * count));
+    if (arena->failed) {
+        return pce_out_of_memory(error);
+    }
+    for (size_t s = 0; s < count; s++) {
+        const pce_expansion_parts *parts = pce_expansion_parts_of(fit->expansions[1 + s]);
+        for (size_t m = 0; m < fit->table->count; m++) {
+            fit->left_out[m * count + s] = m < parts->run_count ? parts->left_out[m] : NAN;
+        }
+        for (size_t k = 0; parts->outliers_dropped && k < parts->outlier_count; k++) {
+            fit->left_out[parts->outliers[k] * count + s] = NAN;
+        }
+    }
+    for (size_t s = 0; s < count; s++) {
+        unit[s] = 1;
+        worth[s] = fmin(skeleton->errors[s] / left_out_miss(fit, skeleton->members[s], unit), 1);
+        unit[s] = 0;
+    }
     for (size_t k = 0; k < skeleton->modes->output_count; k++) {
-        const size_t nearest = skeleton->members[skeleton->nearest[k]];
-        if (k != nearest && pce_skeleton_loss(skeleton, k) <= TOLERATED_LOSS) {
-            count += shares[nearest] ? 1 : 2;
-            shares[k] = shares[nearest] = true;
+        const double shown =
+            worth[skeleton->nearest[k]] * left_out_miss(fit, k, pce_skeleton_loadings(skeleton, k));
+        fit->errors[k] = pce_skeleton_error(skeleton, k);
+        fit->errors[k] = shown > fit->errors[k] ? shown : fit->errors[k];
+    }
+    return PCE_OK;
+}
+
+/* Marks the outputs that stay in the field: not those that a full skeleton cannot serve, nor those
+ * that gain by a scale, nor a member that no other is nearest to. `losses` and `order` are
+ * [outputs], to work in. */
+static size_t choose_sharers(field_fit *fit, double *losses, size_t *order) {
+    const pce_skeleton *skeleton = &fit->skeleton;
+    const pce_modes *modes = skeleton->modes;
+    for (size_t k = 0; k < modes->output_count; k++) {
+        const size_t s = skeleton->nearest[k];
+        const double gain =
+            pce_expansion_cv_error(fit->expansions[1 + s]) / pce_expansion_cv_error(fit->alone[s]);
+        losses[k] = fit->errors[k] /
+                    fmax(pce_skeleton_own_error(skeleton, k) / fmax(gain, 1), PCE_NEGLIGIBLE_ERROR);
+    }
+    pce_order_by_size(modes->output_count, losses, order);
+    size_t count = 0;
+    for (size_t rank = 0; rank < modes->output_count; rank++) {
+        const size_t k = order[rank], nearest = skeleton->members[skeleton->nearest[k]];
+        const double tolerated = TOLERATED_LOSS * fmax(pow((double)rank / CHEAP_FITS, 2), 1);
+        if (k != nearest && pce_skeleton_loss(skeleton, k) <= TOLERATED_LOSS &&
+            losses[k] <= tolerated) {
+            count += fit->shares[nearest] || losses[nearest] > TOLERATED_LOSS ? 1 : 2;
+            fit->shares[k] = true;
+            fit->shares[nearest] = losses[nearest] <= TOLERATED_LOSS;
         }
     }
     return count;
@@ -89,7 +196,7 @@ static size_t choose_sharers(const pce_skeleton *skeleton, bool *shares) {
 static double take_loadings(const field_fit *fit, size_t output, double *loadings) {
     const pce_skeleton *skeleton = &fit->skeleton;
     const pce_modes *modes = skeleton->modes;
-    double unshown = pow(pce_skeleton_error(skeleton, output), 2);
+    double unshown = pow(fit->errors[output], 2);
     loadings[0] = modes->centres[output];
     for (size_t s = 0; s < skeleton->count; s++) {
         const size_t member = skeleton->members[s];
@@ -104,13 +211,16 @@ static double take_loadings(const field_fit *fit, size_t output, double *loading
 }
 
 /* It takes over the expansions. */
-static pce_status add_field(const field_fit *fit, pce_arena *arena, pce_surrogate *surrogate,
+static pce_status add_field(field_fit *fit, pce_arena *arena, pce_surrogate *surrogate,
                             pce_placement *placements, pce_error *error) {
     const pce_skeleton *skeleton = &fit->skeleton;
     const pce_modes *modes = skeleton->modes;
     const size_t width = 1 + skeleton->count;
-    bool *shares = PCE_NEW(arena, bool, modes->output_count);
-    const size_t count = shares && skeleton->count > 0 ? choose_sharers(skeleton, shares) : 0;
+    const bool *shares = fit->shares;
+    double *losses = PCE_NEW(arena, double, modes->output_count);
+    size_t *order = PCE_NEW(arena, size_t, modes->output_count);
+    const size_t count =
+        !arena->failed && skeleton->count > 0 ? choose_sharers(fit, losses, order) : 0;
     double *loadings = PCE_NEW(arena, double, (count * width));
     double *remainders = PCE_NEW(arena, double, count);
     if (arena->failed || count == 0) {
@@ -120,17 +230,34 @@ static pce_status add_field(const field_fit *fit, pce_arena *arena, pce_surrogat
     for (size_t k = 0, place = 0; place < count; place += shares[k++]) {
         if (shares[k]) {
             remainders[place] = take_loadings(fit, k, loadings + place * width);
-            placements[modes->outputs[k]] =
-                (pce_placement){true,
-                                surrogate->group_count,
-                                place,
-                                modes->spreads[k] * pce_skeleton_error(skeleton, k),
-                                fit->infos[skeleton->nearest[k]],
-                                1 + skeleton->nearest[k]};
+            placements[modes->outputs[k]] = (pce_placement){true,
+                                                            surrogate->group_count,
+                                                            place,
+                                                            modes->spreads[k] * fit->errors[k],
+                                                            fit->infos[skeleton->nearest[k]],
+                                                            1 + skeleton->nearest[k]};
         }
     }
     const pce_mixture mixture = {width, count, fit->expansions, loadings, remainders};
     return pce_surrogate_add_group(surrogate, &mixture, error);
+}
+
+/* The members that share nothing have their fit already. */
+static pce_status add_lone_members(field_fit *fit, pce_surrogate *surrogate,
+                                   pce_placement *placements, pce_error *error) {
+    pce_status status = PCE_OK;
+    for (size_t s = 0; status == PCE_OK && s < fit->skeleton.count; s++) {
+        const size_t member = fit->skeleton.members[s];
+        if (!fit->shares[member]) {
+            placements[fit->skeleton.modes->outputs[member]] =
+                (pce_placement){true, surrogate->group_count, 0,
+                                pce_expansion_cv_error(fit->alone[s]), .info = fit->infos[s]};
+            status = pce_surrogate_add_group(surrogate,
+                                             &(pce_mixture){1, 1, .modes = &fit->alone[s]}, error);
+            fit->alone[s] = NULL;
+        }
+    }
+    return status;
 }
 
 /* Those who name a sparse solver want its own terms, and a given epsilon is for one output. */
@@ -155,6 +282,9 @@ pce_status pce_fit_fields(const pce_run_table *table, const pce_fit_settings *se
     field_fit fit = {table, pce_skeleton_create(&modes, difficulties, runs, &arena),
                      .plan = pce_skeleton_create(&modes, difficulties, runs, &arena)};
     fit.expansions = PCE_NEW(&arena, pce_expansion *, 1 + fit.skeleton.capacity);
+    fit.alone = PCE_NEW(&arena, pce_expansion *, fit.skeleton.capacity);
+    fit.errors = PCE_NEW(&arena, double, modes.output_count);
+    fit.shares = PCE_NEW(&arena, bool, modes.output_count);
     fit.infos = PCE_NEW(&arena, pce_fit_info, fit.skeleton.capacity);
     if (arena.failed) {
         return pce_arena_fail(&arena, error);
@@ -163,11 +293,18 @@ pce_status pce_fit_fields(const pce_run_table *table, const pce_fit_settings *se
     if (status == PCE_OK) {
         status = grow_skeleton(&fit, settings, error);
     }
+    if (status == PCE_OK && fit.skeleton.count > 0) {
+        status = check_errors(&fit, &arena, error);
+    }
     if (status == PCE_OK) {
         status = add_field(&fit, &arena, surrogate, placements, error);
     } else {
         pce_free_expansions(1 + fit.skeleton.capacity, fit.expansions);
     }
+    if (status == PCE_OK) {
+        status = add_lone_members(&fit, surrogate, placements, error);
+    }
+    pce_free_expansions(fit.skeleton.capacity, fit.alone);
     pce_arena_free(&arena);
     return status;
 }

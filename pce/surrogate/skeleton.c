@@ -7,8 +7,6 @@
 
 enum { MOST_MEMBERS = 200 };
 
-/* Errors under this share of the spread count as equal. */
-static const double NEGLIGIBLE_ERROR = 1e-9;
 /* Most of a fit's error is a part of the output itself, and mixes as the outputs do. This share of
  * it is taken to be the fit's own. */
 static const double OWN_SHARE = 0.3;
@@ -125,5 +123,5 @@ double pce_skeleton_loss(const pce_skeleton *skeleton, size_t output) {
     return isinf(skeleton->likeness[output])
                ? 0
                : pce_skeleton_error(skeleton, output) /
-                     fmax(pce_skeleton_own_error(skeleton, output), NEGLIGIBLE_ERROR);
+                     fmax(pce_skeleton_own_error(skeleton, output), PCE_NEGLIGIBLE_ERROR);
 }

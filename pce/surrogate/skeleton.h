@@ -10,6 +10,8 @@
 
 #include "pce/surrogate/modes.h"
 
+#define PCE_NEGLIGIBLE_ERROR 1e-9 /* errors under it count as equal */
+
 typedef struct {
     const pce_modes *modes;
     const double *difficulties; /* [outputs] */
