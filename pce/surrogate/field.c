@@ -17,6 +17,9 @@
 #include <math.h>
 
 enum { BATCH = 4 }; /* members fitted side by side */
+/* Up to so many members, no guess is trusted: any output that could gain gets its own fit. So the
+ * first outputs past PCE_FEW_OUTPUTS lose nothing. */
+enum { LEAST_MEMBERS = 2 * PCE_FEW_OUTPUTS };
 
 /* Estimates of an error are not good enough to tell a smaller loss than this. */
 static const double TOLERATED_LOSS = 2;
@@ -40,11 +43,12 @@ static void plan_batch(pce_skeleton *plan) {
         size_t neediest = 0;
         double most = 0;
         for (size_t k = 0; k < plan->modes->output_count; k++) {
-            const double loss = pce_skeleton_loss(plan, k);
+            const double loss =
+                pce_skeleton_error(plan, k) > PCE_NEGLIGIBLE_ERROR ? pce_skeleton_loss(plan, k) : 0;
             neediest = loss > most ? k : neediest;
             most = fmax(most, loss);
         }
-        if (most > TOLERATED_LOSS) {
+        if (most > (plan->count < LEAST_MEMBERS ? 0 : TOLERATED_LOSS)) {
             pce_skeleton_add(plan, neediest, pce_skeleton_own_error(plan, neediest));
         }
     }
