@@ -47,6 +47,89 @@ static void shared_modes_lose_nothing_to_separate_fits(void) {
     CHECK(g_strv_length(lines) < 80);
 }
 
+enum { SEEDS = 3, FEW_RUNS = 40, CHECKS = 400 };
+
+/* Exact on the logarithmic scale, and hard on the linear one. */
+static void exponentials(const double *x, size_t count, double *y) {
+    for (size_t k = 0; k < count; k++) {
+        y[k] = exp((1 + (double)k / 16) * (3 * x[0] + x[1]));
+    }
+}
+
+static void waves(const double *x, size_t count, double *y) {
+    for (size_t k = 0; k < count; k++) {
+        y[k] = sin(x[0] + (double)k / 20 * x[1]) + x[2];
+    }
+}
+
+static void errors_of(test_model *model, size_t outputs, uint64_t seed, double *errors) {
+    g_auto(test_runs) runs = test_draw_runs("uniform*3", model, outputs, FEW_RUNS, seed);
+    g_auto(test_runs) truth = test_draw_runs("uniform*3", model, outputs, CHECKS, 100);
+    g_autoptr(pce_surrogate) surrogate = test_fit(&runs.table, NULL);
+    test_relative_errors(surrogate, &truth, errors);
+}
+
+static void more_outputs_never_triple_an_error(void) {
+    test_model *const models[] = {exponentials, waves};
+    for (size_t n = 0; n < COUNT(models) * SEEDS; n++) {
+        const uint64_t seed = 1 + n / COUNT(models);
+        const size_t outputs = PCE_FEW_OUTPUTS + seed * seed * seed;
+        double few[PCE_FEW_OUTPUTS], many[PCE_FEW_OUTPUTS + SEEDS * SEEDS * SEEDS];
+        errors_of(models[n % COUNT(models)], PCE_FEW_OUTPUTS, seed, few);
+        errors_of(models[n % COUNT(models)], outputs, seed, many);
+        for (size_t k = 0; k < PCE_FEW_OUTPUTS; k++) {
+            CHECK_THAT(many[k] < 3 * fmax(few[k], 1e-9), "model %zu, output %zu of %zu: %g from %g",
+                       n % COUNT(models), k, outputs, many[k], few[k]);
+        }
+    }
+}
+
+static void a_campaign_keeps_the_scales_of_many_outputs(void) {
+    enum { MANY = PCE_FEW_OUTPUTS + 1 };
+    g_auto(test_runs) runs = test_draw_runs("uniform*3", exponentials, MANY, FEW_RUNS, 1);
+    g_auto(test_runs) truth = test_draw_runs("uniform*3", exponentials, MANY, CHECKS, 100);
+    g_autoptr(pce_campaign) campaign = NULL;
+    g_autoptr(pce_surrogate) surrogate = NULL;
+    REQUIRE(pce_campaign_create(runs.inputs, NULL, &campaign, NULL) == PCE_OK);
+    REQUIRE(pce_campaign_tell(campaign, &runs.table, NULL, NULL) == PCE_OK);
+    REQUIRE(pce_campaign_result(campaign, &surrogate, NULL) == PCE_OK);
+    double errors[MANY];
+    test_relative_errors(surrogate, &truth, errors);
+    CHECK(errors[7] < 1e-9 && errors[MANY - 1] < 1e-9);
+}
+
+enum { TIMES = 40 };
+
+/* The first outputs are 0 in every run, and the next in all but a few. */
+static void ramps(const double *x, size_t count, double *y) {
+    for (size_t k = 0; k < count; k++) {
+        y[k] = fmax(0, (double)k / (TIMES - 1) - (0.5 + 0.3 * x[0])) * (2 + x[1]);
+    }
+}
+
+static void every_output_of_a_ramp_follows_its_runs_and_has_intervals(void) {
+    static double fitted[FEW_RUNS][TIMES], low[FEW_RUNS][TIMES], high[FEW_RUNS][TIMES];
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        g_auto(test_runs) runs = test_draw_runs("uniform*2", ramps, TIMES, FEW_RUNS, seed);
+        g_autoptr(pce_surrogate) field = test_fit(&runs.table, NULL);
+        REQUIRE(pce_surrogate_evaluate(field, FEW_RUNS, runs.points, *fitted, NULL) == PCE_OK);
+        REQUIRE(pce_surrogate_intervals(field, 0.95, FEW_RUNS, runs.points, *low, *high, NULL) ==
+                PCE_OK);
+        CHECK(low[0][0] == 0 && high[0][0] == 0);
+        for (size_t k = 0; k < TIMES; k++) {
+            double size = 0, miss = 0;
+            for (size_t m = 0; m < FEW_RUNS; m++) {
+                size = hypot(size, runs.values[m * TIMES + k]);
+                miss = hypot(miss, runs.values[m * TIMES + k] - fitted[m][k]);
+            }
+            const double estimate = pce_surrogate_assessment(field, k)->error * sqrt(FEW_RUNS);
+            CHECK_THAT(miss <= 0.9 * size && miss <= 1.01 * estimate + 1e-12,
+                       "seed %d, output %zu: of %g, %g is missed and %g owned", (int)seed, k, size,
+                       miss, estimate);
+        }
+    }
+}
+
 static void all_that_a_field_says_survives_its_file(void) {
     g_auto(test_runs) runs = test_draw_runs(INPUTS, oscillator, OUTPUTS, RUNS, 1);
     const pce_fit_settings settings = {pce_solver_find("ls"), .degree = 4, .resample = true};
@@ -136,6 +219,9 @@ static void a_monitor_sees_progress_and_can_cancel(void) {
 }
 
 TEST_CASES(TEST(shared_modes_lose_nothing_to_separate_fits),
+           TEST(more_outputs_never_triple_an_error),
+           TEST(a_campaign_keeps_the_scales_of_many_outputs),
+           TEST(every_output_of_a_ramp_follows_its_runs_and_has_intervals),
            TEST(all_that_a_field_says_survives_its_file),
            TEST(past_the_data_a_loaded_field_predicts_the_same),
            TEST(the_field_indices_weigh_outputs_by_their_variance),
