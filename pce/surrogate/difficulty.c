@@ -8,6 +8,7 @@
 
 #include <lapacke.h>
 #include <math.h>
+#include <string.h>
 
 enum { PROBE_TERMS = 300 };
 
@@ -69,9 +70,10 @@ pce_status pce_find_difficulties(const pce_run_table *table, const pce_modes *mo
     double *misfits = NULL, *misfit = PCE_NEW(&arena, double, table->count);
     const pce_status status = probe_modes(table, modes, &arena, &count, &misfits, error);
     for (size_t k = 0; status == PCE_OK && k < modes->output_count; k++) {
+        memset(misfit, 0, count * sizeof(double));
         for (size_t j = 0; j < modes->mode_count; j++) {
-            (j == 0 ? pce_scale : pce_add_scaled)(count, modes->shapes[j * modes->output_count + k],
-                                                  misfits + j * count, misfit);
+            pce_add_scaled(count, modes->shapes[j * modes->output_count + k], misfits + j * count,
+                           misfit);
         }
         difficulties[k] = pce_norm(count, misfit) / sqrt((double)count);
     }

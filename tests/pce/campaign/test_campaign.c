@@ -137,6 +137,35 @@ static void a_cancelled_campaign_can_go_on(void) {
     CHECK(pce_campaign_ask(campaign, 99, &count, NULL) == PCE_OK && count == 30 - 12 - 12);
 }
 
-TEST_CASES(TEST(neither_order_nor_results_change_the_points), TEST(a_tolerance_needs_no_budget),
+static void failures_outliers_and_bounds_reach_the_surrogate(void) {
+    enum { RUNS = 50, FAILED = 3, WRONG = 20 };
+    g_autoptr(pce_inputs) inputs = NULL;
+    g_autoptr(pce_campaign) campaign = NULL;
+    g_autoptr(pce_surrogate) surrogate = NULL;
+    const pce_campaign_settings settings = {RUNS, .drop_outliers = true, .bounds = "y=-9:20"};
+    size_t count = 0;
+    REQUIRE(pce_inputs_parse("uniform*2", &inputs, NULL) == PCE_OK);
+    REQUIRE(pce_campaign_create(inputs, &settings, &campaign, NULL) == PCE_OK);
+    REQUIRE(pce_campaign_ask(campaign, RUNS, &count, NULL) == PCE_OK);
+    const double *x = pce_campaign_points(campaign, &count);
+    double y[RUNS];
+    for (size_t m = 0; m < RUNS; m++) {
+        y[m] = m == FAILED ? NAN : m == WRONG ? 15 : sin(x[2 * m] + x[2 * m + 1] / 2);
+    }
+    const pce_run_table runs = {inputs, RUNS, x, 1, .values = y};
+    REQUIRE(pce_campaign_tell(campaign, &runs, NULL, NULL) == PCE_OK);
+    REQUIRE(pce_campaign_result(campaign, &surrogate, NULL) == PCE_OK);
+    const pce_expansion_parts *parts =
+        pce_expansion_parts_of(pce_surrogate_expansion(surrogate, 0));
+    CHECK(pce_surrogate_assessment(surrogate, 0)->failed_runs == 1);
+    CHECK(parts->bounds.lo == -9 && parts->bounds.hi == 20);
+    CHECK(parts->outliers_dropped && parts->outlier_count == 1 && parts->outliers[0] == WRONG);
+    REQUIRE(parts->run_count == RUNS);
+    CHECK(isnan(parts->left_out[FAILED]));
+    CHECK_NEAR(parts->left_out[RUNS - 1], y[RUNS - 1], 1e-2);
+}
+
+TEST_CASES(TEST(failures_outliers_and_bounds_reach_the_surrogate),
+           TEST(neither_order_nor_results_change_the_points), TEST(a_tolerance_needs_no_budget),
            TEST(a_curve_is_steered_by_its_modes), TEST(what_is_missing_may_come_later),
            TEST(a_cancelled_campaign_can_go_on));
