@@ -16,6 +16,9 @@ enum { CENTRAL_SIZE = 4096, TAIL_SIZE = 32768, LEAST_SIZE = 512, MOST_NUMBERS = 
 
 /* A quantile nearer than this to 0 or 1 gets levels of its own. */
 static const double CENTRAL_PROBABILITY = 0.005;
+/* A small sample is enough for a probability if its standard error is under this share of the width
+ * of the interval, both in log-odds. */
+static const double WIDTH_SHARE = 0.02;
 /* Values within this share of the standard deviation of a threshold are equal to it. */
 static const double TIE = 1e-9;
 
@@ -95,8 +98,9 @@ static size_t level_size(const pce_surrogate *surrogate, size_t size) {
     return size;
 }
 
+/* `noises` gets the standard errors of sampling, unless it is NULL. */
 static pce_status answer(const pce_surrogate *surrogate, size_t output, const question *asked,
-                         pce_estimate *estimates, pce_error *error) {
+                         pce_estimate *estimates, double *noises, pce_error *error) {
     pce_arena arena = {0};
     const pce_bundle bundle = pce_bundle_single(pce_output_bundle(surrogate, output),
                                                 surrogate->outputs[output].place, &arena);
@@ -121,6 +125,9 @@ static pce_status answer(const pce_surrogate *surrogate, size_t output, const qu
         const double value =
             replicates > 1 ? gsl_stats_mean(figures + k, count, replicates) : drawn[k];
         const double noise = replicates > 1 ? pce_replicate_error(figures + k, count) : 0;
+        if (noises) {
+            noises[k] = noise;
+        }
         for (size_t r = 1; asked->probabilities && r < members; r++) {
             drawn[r * count + k] -= drawn[k];
         }
@@ -159,9 +166,10 @@ static pce_status quantiles_of_side(const pce_surrogate *surrogate, size_t outpu
             probabilities[asked.count++] = p;
         }
     }
-    const pce_status status = arena.failed       ? pce_out_of_memory(error)
-                              : asked.count == 0 ? PCE_OK
-                                                 : answer(surrogate, output, &asked, found, error);
+    const pce_status status = arena.failed ? pce_out_of_memory(error)
+                              : asked.count == 0
+                                  ? PCE_OK
+                                  : answer(surrogate, output, &asked, found, NULL, error);
     for (size_t k = 0; k < asked.count; k++) {
         quantiles[places[k]] = found[k];
     }
@@ -186,8 +194,8 @@ static pce_status quantiles_of_rows(const pce_surrogate *surrogate, size_t outpu
         levels[3 * k + 2] = sampled.hi;
     }
     const question asked = {.count = 3 * count, .probabilities = levels, .seed = all->seed};
-    const pce_status status =
-        arena.failed ? pce_out_of_memory(error) : answer(surrogate, output, &asked, found, error);
+    const pce_status status = arena.failed ? pce_out_of_memory(error)
+                                           : answer(surrogate, output, &asked, found, NULL, error);
     for (size_t k = 0; status == PCE_OK && k < count; k++) {
         quantiles[k] = pce_add_error(
             found[3 * k], (pce_interval){found[3 * k + 1].value, found[3 * k + 2].value});
@@ -230,6 +238,12 @@ pce_status pce_surrogate_quantiles(const pce_surrogate *surrogate, size_t output
     return status;
 }
 
+static bool is_resolved(pce_estimate probability, double noise) {
+    const double width = log_odds(probability.high, 0) - log_odds(probability.low, 0);
+    return isfinite(width) &&
+           noise < WIDTH_SHARE * width * probability.value * (1 - probability.value);
+}
+
 /* What the surrogate itself says. */
 static pce_status model_probability(const pce_surrogate *surrogate, size_t output, pce_event event,
                                     double tie, uint64_t seed, pce_estimate *probability,
@@ -239,12 +253,17 @@ static pce_status model_probability(const pce_surrogate *surrogate, size_t outpu
         *probability = (pce_estimate){certain, certain, certain};
         return PCE_OK;
     }
-    const question asked = {
-        {{event.above + tie, event.below - tie}, .level_size = level_size(surrogate, TAIL_SIZE)},
+    question asked = {
+        {{event.above + tie, event.below - tie}, .level_size = level_size(surrogate, CENTRAL_SIZE)},
         .count = 1,
         .seed = seed};
-    const pce_status status = answer(surrogate, output, &asked, probability, error);
     const double rows = (double)pce_inputs_rows(surrogate->inputs, NULL);
+    double noise = 0;
+    pce_status status = answer(surrogate, output, &asked, probability, &noise, error);
+    if (status == PCE_OK && rows == 0 && !is_resolved(*probability, noise)) {
+        asked.plan.level_size = level_size(surrogate, TAIL_SIZE);
+        status = answer(surrogate, output, &asked, probability, NULL, error);
+    }
     if (status == PCE_OK && rows > 0) {
         const pce_interval sampled = pce_clopper_pearson(probability->value * rows, rows);
         *probability =
