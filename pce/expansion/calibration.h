@@ -25,7 +25,7 @@ typedef struct {
 
 /* Assembles the parts, whose draws were made for their own cv_error. First the estimate is checked
  * against the runs: it is never under the RMS by which the finished expansion misses them. */
-pce_status pce_calibrate(const pce_expansion_parts *parts, const pce_error_estimate *estimate,
+pce_status pce_calibrate(const pce_expansion_parts *given, const pce_error_estimate *estimate,
                          pce_expansion **expansion, pce_error *error);
 
 #endif

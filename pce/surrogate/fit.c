@@ -321,7 +321,7 @@ static pce_status estimate_error(const pce_runs *given, const pce_merged_runs *m
     pce_expansion *fitted = *expansion;
     pce_expansion_parts parts = *pce_expansion_parts_of(fitted);
     const pce_runs counted = without_dropped(runs, &parts, &arena);
-    double found = possible ? parts.cv_error : NAN;
+    double found = possible || parts.cv_error == 0 ? parts.cv_error : NAN; /* a constant has 0 */
     pce_status status = arena.failed ? pce_out_of_memory(error) : PCE_OK;
     if (status == PCE_OK && possible && !takes_own_estimate(settings)) {
         status = cross_validate(runs, &counted, settings, info, predictions, &found, error);

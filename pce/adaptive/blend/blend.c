@@ -153,6 +153,16 @@ static void list_runs(const fit *of, size_t count, const bool *outliers, pce_are
     parts->left_out = left_out;
 }
 
+/* Outliers may predict one another, but how far their regime reaches is known only to within a run.
+ */
+static double error_from_outliers(const fit *of) {
+    double miss = 0;
+    for (size_t k = 0; k < of->problem.runs.count; k++) {
+        miss = fmax(miss, fabs(of->problem.runs.values[k] - of->expected[k]));
+    }
+    return miss / sqrt((double)of->problem.runs.count);
+}
+
 /* Means of repeated runs hide some of their scatter from the fit, which is then added. */
 static pce_status conclude(fit *of, size_t count, const bool *outliers, pce_expansion **expansion,
                            pce_error *error) {
@@ -168,9 +178,10 @@ static pce_status conclude(fit *of, size_t count, const bool *outliers, pce_expa
         parts->cv_error = hypot(pce_remaining_sd(parts->cv_error, made.noise), noise);
         const bool designed = of->problem.settings->designer;
         parts->noise = designed ? 0 : fmin(pce_shown_noise(&of->merged), noise);
+        const double least = error_from_outliers(of);
         const pce_error_estimate estimate = {
             .runs = &of->problem.runs,
-            .error = parts->cv_error,
+            .error = least > parts->cv_error ? least : parts->cv_error,
             .noise = noise,
             .averaged = designed ? noise * sqrt(1 - DESIGN_NOISE_SHARE) : 0,
             .tails = made.tails,

@@ -6,6 +6,7 @@
 #include "pce/expansion/bundle.h"
 #include "pce/expansion/calibration.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 typedef struct {
@@ -30,7 +31,8 @@ static double loss_of(const mixture *mix, const pce_candidate *of) {
         return INFINITY;
     }
     const double error = of->problem->settings->aimed
-                             ? of->left_out_error * of->optimism
+                             ? of->left_out_error * of->optimism *
+                                   (of->family == &pce_regression_family ? AIMED_HANDICAP : 1)
                              : pce_remaining_sd(of->error, COMMON_NOISE * noise);
     return hypot(hypot(error, of->undetermined),
                  of->tails * fmin(of->tails / of->problem->spread, 1));
@@ -66,20 +68,40 @@ static double rms_distance(const pce_candidate *one, const pce_candidate *other)
     return norm;
 }
 
-/* The regression can fit runs well by chance, and the kernel's estimate is the steadier. So with
- * few runs for each input its error is drawn towards the kernel's. And unless it is far ahead, it
- * owns as much of a large disagreement as the kernel's error cannot explain. */
-static void revise_error(pce_candidate *regression, const pce_candidate *kernel) {
-    if (kernel->checked == 0) {
-        return;
+/* How many runs make up the variance: all of them, over the kurtosis. */
+static double effective_runs(const pce_runs *runs) {
+    const double mean = gsl_stats_mean(runs->values, 1, runs->count);
+    const double spread = gsl_stats_absdev_m(runs->values, 1, runs->count, mean);
+    double squares = 0, fourths = 0;
+    for (size_t m = 0; m < runs->count; m++) {
+        const double square = pow((runs->values[m] - mean) / spread, 2);
+        squares += square;
+        fourths += square * square;
     }
-    const double ratio = fmin(fmax(kernel->error / regression->error, 1), FAR_AHEAD);
-    double factor =
-        pce_blend_has(PCE_SHRINKAGE) ? pow(ratio, pce_inputs_a_run(kernel->problem)) : 1;
+    return squares * squares / fourths;
+}
+
+/* The regression can fit runs well by chance, and the kernel's estimate is the steadier. So:
+ * - with few runs for each input, its error is drawn towards the kernel's;
+ * - where a few values tower over the rest it finds terms for each, and may not claim to do better
+ *   than a kernel that does badly;
+ * - unless it is far ahead, it owns as much of a large disagreement as the kernel's error leaves.
+ */
+static void revise_error(pce_candidate *regression, const pce_candidate *kernel) {
+    const pce_blend_problem *problem = kernel->problem;
+    const double ratio = kernel->error / regression->error,
+                 notable = NOTABLE_SHARE * problem->spread;
     const double excess = rms_distance(regression, kernel) - kernel->error;
-    if (pce_blend_has(PCE_DISAGREEMENT) && ratio < FAR_AHEAD &&
-        excess > NOTABLE_SHARE * kernel->problem->spread &&
-        pce_inputs_rows(kernel->scaled.inputs, NULL) == 0) {
+    double factor = 1;
+    if (pce_blend_has(PCE_SHRINKAGE)) {
+        factor = pow(fmin(fmax(ratio, 1), FAR_AHEAD), pce_inputs_a_run(problem));
+    }
+    if (pce_blend_has(PCE_PEAKEDNESS) && kernel->error > notable &&
+        effective_runs(&kernel->scaled) < PEAKED_RUNS) {
+        factor = fmax(factor, ratio);
+    }
+    if (pce_blend_has(PCE_DISAGREEMENT) && ratio < FAR_AHEAD && excess > notable &&
+        pce_inputs_rows(problem->runs.inputs, NULL) == 0) {
         factor = fmax(factor, excess / regression->error);
     }
     regression->error *= factor;
@@ -94,7 +116,9 @@ static pce_status expand_shares(mixture *mix, pce_error *error) {
         pce_candidate *of = &mix->candidates[k];
         if (mix->shares[k] > 0) {
             const double least = fmin(mix->leader->error, of->left_out_error) / of->slope;
-            status = of->family->expand(of, PROJECTION_SHARE * least / mix->shares[k], error);
+            const double share =
+                of->problem->settings->aimed ? AIMED_PROJECTION_SHARE : PROJECTION_SHARE;
+            status = of->family->expand(of, share * least / mix->shares[k], error);
             weigh(mix);
         }
     }
@@ -193,7 +217,9 @@ static void average(const mixture *mix, double *left_out, pce_combination *made)
 pce_status pce_combine(pce_candidate candidates[PCE_CANDIDATES], pce_combination *made,
                        pce_error *error) {
     mixture mix = {.candidates = candidates};
-    revise_error(&candidates[PCE_REGRESSION], &candidates[PCE_KERNEL]);
+    if (candidates[PCE_KERNEL].checked > 0) {
+        revise_error(&candidates[PCE_REGRESSION], &candidates[PCE_KERNEL]);
+    }
     pce_status status = expand_shares(&mix, error);
     pce_expansion *expansions[PCE_CANDIDATES];
     size_t count = 0;

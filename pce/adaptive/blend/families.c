@@ -6,7 +6,6 @@
 #include "pce/core/monitor.h"
 #include "pce/core/vectors.h"
 
-#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <pcebench/pce/threads.h>
 
@@ -36,19 +35,6 @@ static pce_status learn(pce_candidate *of, const pce_monitor *monitor, pce_error
     return status;
 }
 
-/* Where a few values tower over the rest, the prior finds a term for each, and they then seem easy
- * to predict. The runs over the kurtosis is how many make up the variance. */
-static double peakedness(const pce_runs *runs) {
-    const double mean = gsl_stats_mean(runs->values, 1, runs->count);
-    const double spread = gsl_stats_absdev_m(runs->values, 1, runs->count, mean);
-    const double kurtosis = 3 + gsl_stats_kurtosis_m_sd(runs->values, 1, runs->count, mean, spread);
-    double variance = 0;
-    for (size_t m = 0; m < runs->count; m++) {
-        variance += pow((runs->values[m] - mean) / spread, 2) / (double)runs->count;
-    }
-    return sqrt(fmax(PEAKED_RUNS * kurtosis / pow(variance, 2) / (double)runs->count, 1));
-}
-
 static pce_status fit_regression(pce_candidate *of, const pce_monitor *monitor, pce_error *error) {
     const pce_conclusion *found = &of->regression;
     pce_status status = learn(of, monitor, error);
@@ -62,8 +48,7 @@ static pce_status fit_regression(pce_candidate *of, const pce_monitor *monitor, 
     }
     of->noise_sd = found->noise;
     of->overall_sd = found->posterior_sd;
-    of->optimism =
-        REGRESSION_OPTIMISM * (pce_blend_has(PCE_PEAKEDNESS) ? peakedness(&of->scaled) : 1);
+    of->optimism = REGRESSION_OPTIMISM;
     return of->problem->probes ? pce_probe_parts(&found->parts, PCE_PROBES, of->problem->probes,
                                                  of->means, of->sds, error)
                                : PCE_OK;

@@ -56,9 +56,8 @@ static const double TAIL_RATIO =
     50; /* of its overall deviation to the probes', for tails to count */
 
 /* Factors on a posterior's deviation, for what its prior has learnt from the same runs. The
- * regression's grows as fewer than so many runs make up the variance, and the kernel's with the
- * lengths that it has for each run. */
-static const double REGRESSION_OPTIMISM = 2.1, PEAKED_RUNS = 14;
+ * kernel's grows with the lengths that it has for each run. */
+static const double REGRESSION_OPTIMISM = 2.1;
 static const double KERNEL_OPTIMISM = 0.87, OPTIMISM_A_LENGTH = 1.8;
 
 /* A design's fitted noise may be the simulator's, which the surrogate averages out, or a remainder
@@ -71,10 +70,16 @@ enum { KERNEL_LEAST_RUNS = 8, RESCALED_TERMS = 40, RESCALED_DEGREE = 4 };
 static const double KERNEL_REACH = 1e-7; /* of the values' spread: no kernel does better */
 static const double COMMON_NOISE = 0.95; /* of the least that any candidate sees */
 static const double FAR_AHEAD = 5;       /* the kernel's error over the regression's */
-static const double NOTABLE_SHARE = 0.1; /* of the values' spread, in a disagreement */
+static const double NOTABLE_SHARE = 0.1; /* of the values' spread, in an error */
+static const double PEAKED_RUNS = 14;    /* under which too few make up the variance */
 static const double LEAST_WEIGHT = 0.1;
 static const double PROJECTION_SHARE = 0.15;       /* of the error, left in the kernel's terms */
 static const double REPLAYED[] = {0.3, 0.45, 0.6}; /* shares of a design, learned in turn */
+
+/* With aimed runs. The projection is measured over the inputs' law, so where an event of
+ * probability P lies it may miss by 1/√P times more. And the runs have pinned the kernel along the
+ * threshold, while the regression's error is spread evenly, so the regression must be far ahead. */
+static const double AIMED_PROJECTION_SHARE = 0.0015, AIMED_HANDICAP = 3;
 
 /* ---- Outliers, by their studentised residuals ---- */
 

@@ -11,6 +11,8 @@
 
 enum { PANEL = 32 };
 
+static const double EXACT_ROUNDINGS = 1e6; /* of the least noise: a misfit that is still rounding */
+
 typedef struct {
     size_t count;
     double gain, variance; /* variance = gain × noise */
@@ -83,7 +85,11 @@ pce_status pce_fit_exactly(const pce_system *system, const double *priorities, d
     const prefix best = best_prefix(rows, columns, block, least_noise, work);
     cblas_dtrsv(CblasColMajor, CblasUpper, CblasNoTrans, CblasNonUnit, (int)best.count, block,
                 (int)rows, solution, 1);
-    if (best.variance < bound &&
+    /* Terms for most of the runs can all but interpolate a jump between two of them. */
+    const bool plausible =
+        2 * best.count <= rows ||
+        (best.variance <= best.gain * least_noise * EXACT_ROUNDINGS && 10 * best.count <= 9 * rows);
+    if (plausible && best.variance < bound &&
         best.gain * even_noise(system, best.count, order, solution, block) < bound) {
         *variance = best.variance;
         memset(coefficients, 0, count * sizeof(double));
