@@ -7,10 +7,7 @@
 #include "pce/core/vectors.h"
 
 #include <gsl/gsl_cblas.h>
-#include <lapacke.h>
 #include <math.h>
-
-enum { PANEL = 32 };
 
 /* The first `fitted` terms have a fitted term at or above them, and the others lie just beyond. */
 typedef struct {
@@ -133,19 +130,12 @@ static outline outline_create(const pce_belief *belief, size_t most, pce_arena *
 typedef struct {
     size_t count;
     pce_term *terms;
-    double *envelope, *guesses;
+    double *envelope, *guesses, *sizes; /* a size is the larger of the two */
     pce_basis *basis;
-    const pce_belief *belief;
     pce_rng *rng;
-    double noise; /* a deviation */
-    double
-        *root; /* [count][count]: upper triangular; root rootᵀ is the covariance over the prior's */
-    double *block, *work;
+    double noise;            /* a deviation */
+    double *triangle, *root; /* as for pce_posterior_root */
 } trial;
-
-static double size_of(const trial *fit, size_t n) {
-    return fmax(fit->envelope[n], fit->guesses[n]);
-}
 
 /* Terms past the levels of a grid use up no runs, so they are not counted among the `most`. */
 static trial trial_create(const outline *of, const pce_prior *prior, size_t most,
@@ -172,37 +162,16 @@ static trial trial_create(const outline *of, const pce_prior *prior, size_t most
         }
     }
     fit.root = PCE_NEW(arena, double, (fit.count * fit.count));
-    fit.work = PCE_NEW(arena, double, (fit.count * 2 * PANEL));
+    fit.triangle = PCE_NEW(arena, double, (fit.count * fit.count));
+    fit.sizes = PCE_NEW(arena, double, fit.count);
     return fit;
 }
 
-/* root = R⁻¹, for the QR factorisation of [I; Φ diag(sizes) / noise]. */
-static pce_status factorise(trial *fit, const pce_runs *runs, pce_error *error) {
-    const pce_belief *belief = fit->belief;
-    pce_system system;
-    const int count = (int)fit->count, panel = count < PANEL ? count : PANEL;
-    LAPACKE_dlaset_work(LAPACK_COL_MAJOR, 'A', count, count, 0, 1, fit->root, count);
-    pce_status status = pce_system_create(belief->prior.scope, fit->basis, runs,
-                                          pce_belief_slope_weight(belief), &system, error);
-    for (size_t run = 0; run < system.runs && status == PCE_OK;) {
-        pce_matrix *part = NULL;
-        status = pce_system_block(&system, &run, &part, error);
-        if (status == PCE_OK) {
-            const size_t rows = pce_matrix_row_count(part);
-            for (size_t n = 0; n < fit->count; n++) {
-                double *column = fit->block + n * rows;
-                pce_matrix_columns(part, 1, &n, column);
-                pce_scale(rows, size_of(fit, n) / fit->noise, column, column);
-            }
-            LAPACKE_dtpqrt_work(LAPACK_COL_MAJOR, (int)rows, count, 0, panel, fit->root, count,
-                                fit->block, (int)rows, fit->work, panel,
-                                fit->work + fit->count * PANEL);
-        }
-        pce_matrix_free(part);
+static pce_status set_root(trial *fit, pce_error *error) {
+    for (size_t n = 0; n < fit->count; n++) {
+        fit->sizes[n] = fmax(fit->envelope[n], fit->guesses[n]);
     }
-    pce_system_clear(&system);
-    LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'U', 'N', count, fit->root, count);
-    return status;
+    return pce_posterior_root(fit->count, fit->triangle, fit->sizes, fit->noise, fit->root, error);
 }
 
 /* The share of a term's prior variance that stays. */
@@ -213,7 +182,7 @@ static double unresolved(const trial *fit, size_t n) {
 static double hidden_bound(const trial *fit) {
     double variance = 0;
     for (size_t n = 0; n < fit->count; n++) {
-        variance += unresolved(fit, n) * pow(size_of(fit, n), 2);
+        variance += unresolved(fit, n) * pow(fit->sizes[n], 2);
     }
     return variance;
 }
@@ -244,7 +213,7 @@ static void draw(const trial *fit, double *draws) {
         cblas_dtrmv(CblasColMajor, CblasUpper, CblasNoTrans, CblasNonUnit, count, fit->root, count,
                     x, 1);
         for (size_t n = 0; n < fit->count; n++) {
-            x[n] *= size_of(fit, n);
+            x[n] *= fit->sizes[n];
         }
     }
 }
@@ -252,15 +221,13 @@ static void draw(const trial *fit, double *draws) {
 /* Even scattered runs leave high degrees free in the corners, where the posterior allows for them.
  * What a layout hides shows in a good share of all points. That no square is seen says nothing of
  * the products, so the second order is not tempered. */
-static pce_status measure(trial *fit, const pce_runs *runs, double floor, pce_hidden *hidden,
-                          pce_error *error) {
+static pce_status measure(trial *fit, double floor, pce_hidden *hidden, pce_error *error) {
     double *draws = PCE_NEW(&hidden->arena, double, (DRAWS * fit->count));
     double *variances = PCE_NEW(&hidden->arena, double, PROBES);
     for (unsigned order = 3; order <= pce_basis_degree(fit->basis); order++) {
         temper(fit, order, floor);
     }
-    pce_status status =
-        hidden->arena.failed ? pce_out_of_memory(error) : factorise(fit, runs, error);
+    pce_status status = hidden->arena.failed ? pce_out_of_memory(error) : set_root(fit, error);
     if (status == PCE_OK) {
         draw(fit, draws);
         status = pce_probe_draws(fit->basis, draws, PROBES, fit->rng, variances, error);
@@ -294,20 +261,27 @@ pce_status pce_find_hidden(const pce_belief *belief, const pce_runs *runs, pce_h
         pce_min_size((size_t)ceil(TRIAL_TERMS_PER_ROW * (double)rows), MOST_TRIAL_TERMS);
     const outline of = outline_create(belief, most, &hidden->arena);
     trial fit = trial_create(&of, &belief->prior, most, &hidden->arena);
-    fit.block = PCE_NEW(&hidden->arena, double, (fit.count * pce_min_size(rows, PCE_BLOCK_ROWS)));
     const double floor = usual_error(belief);
-    fit.belief = belief;
+    pce_system system = {0};
     fit.rng = pce_rng_create(0, runs->count, 1);
     fit.noise = TRIAL_NOISE * sqrt(floor);
     pce_status status = hidden->arena.failed || !fit.rng
                             ? pce_out_of_memory(error)
                             : pce_term_basis(runs->inputs, fit.count, fit.terms, &fit.basis, error);
     if (status == PCE_OK) {
-        status = factorise(&fit, &some, error);
+        status = pce_system_create(belief->prior.scope, fit.basis, &some,
+                                   pce_belief_slope_weight(belief), &system, error);
+    }
+    if (status == PCE_OK) {
+        status = pce_system_factorise(&system, fit.count, fit.triangle, NULL, error);
+    }
+    if (status == PCE_OK) {
+        status = set_root(&fit, error);
     }
     if (status == PCE_OK && hidden_bound(&fit) > floor) {
-        status = measure(&fit, &some, floor, hidden, error);
+        status = measure(&fit, floor, hidden, error);
     }
+    pce_system_clear(&system);
     pce_rng_free(fit.rng);
     pce_basis_free(fit.basis);
     return status;

@@ -23,6 +23,7 @@ static const tier tiers[] = {
     {150, {0}, &pce_few_runs, 3000, 24, 6, 2, 0.3},
     {500, {0}, &pce_few_runs, 3000, 14, 6, 2, 0.3},
     {PCE_FEW_RUNS, {330}, &pce_few_runs, 3000, 6, 3, 2, 1.5},
+    {2000, {330}, &pce_few_runs, 3000, 3, 2, 2, 1.5},
     {4000, {250, 650}, &pce_many_runs, 3000, 3, 2, 3, 2},
     {15000, {250, 3000}, &pce_many_runs, 3000, 1, 1, 2, 1},
     {SIZE_MAX, {250, 3000}, &pce_many_runs, 2000, 1, 1, 2, 1},

@@ -40,6 +40,10 @@ static pce_status pose(pce_belief *belief, const pce_step *step, unknowns *of, p
         of->centres[n] = belief->prior.candidates.sites[n].centre;
     }
     for (size_t t = of->trends; t < PCE_TREND_COUNT; t++) {
+        if (system->collinear) { /* its cavities would be far from independent */
+            belief->trends[t].amplitude = 0;
+            pce_scale(of->terms, 0, of->patterns + t * of->terms, of->patterns + t * of->terms);
+        }
         pce_add_scaled(of->terms, belief->trends[t].amplitude, of->patterns + t * of->terms,
                        of->centres);
     }

@@ -1,16 +1,16 @@
 /* The posterior through the precision P = I + S ΦᵀΦ S / noise of x / S, where S = diag(√variances).
  *
- * The mean comes from conjugate gradients on Φ itself. P is formed only for the leading columns,
- * the head. The others are taken to be in general position, so that each is measured with the
- * variance noise / (‖φ‖² spare), where `spare` is the share of the runs that the fit does not use
- * up. */
+ * The mean comes from conjugate gradients on Φ itself. P is factorised only for the leading
+ * columns, the head. The others are taken to be in general position, so that each is measured with
+ * the variance noise / (‖φ‖² spare), where `spare` is the share of the runs that the fit does not
+ * use up. That fails where the head is collinear on the runs, as high degrees are. The head is then
+ * fitted alone. */
 #include "pce/adaptive/posterior/posterior.h"
 
 #include "pce/adaptive/tuning.h"
 #include "pce/core/vectors.h"
 
 #include <gsl/gsl_cblas.h>
-#include <lapacke.h>
 #include <math.h>
 
 typedef struct {
@@ -56,18 +56,10 @@ static bool factorise(solver *of) {
     const size_t head = of->system->head;
     const double left_by_head = fmax(1 - resolved_share(of, head, of->spare), of->spare);
     const double noise = of->problem->noise * left_by_head / of->spare;
-    for (size_t j = 0; j < head; j++) {
-        double *column = of->inverse + j * head;
-        for (size_t i = 0; i <= j; i++) {
-            column[i] = of->scales[i] * of->system->gram[j * head + i] * (of->scales[j] / noise);
-        }
-        column[j] += 1e-12 * column[j] + 1;
-    }
-    const int size = (int)head;
-    if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', size, of->inverse, size) != 0) {
+    if (pce_posterior_root(head, of->system->triangle, of->scales, sqrt(noise), of->inverse,
+                           NULL) != PCE_OK) {
         return false;
     }
-    LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'U', 'N', size, of->inverse, size);
     for (size_t j = 0; j < head; j++) {
         for (size_t i = 0; i <= j; i++) {
             of->unresolved[i] += of->inverse[j * head + i] * of->inverse[j * head + i];
@@ -145,12 +137,13 @@ static pce_status solve(const pce_regression *problem, pce_rng *rng, pce_posteri
         return pce_arena_fail(&arena, error);
     }
     for (size_t n = 0; n < columns; n++) {
-        of.scales[n] = sqrt(problem->variances[n]);
+        const bool fitted = n < head || !problem->system->collinear;
+        of.scales[n] = fitted ? sqrt(problem->variances[n]) : 0;
+        posterior->mean[n] *= fitted;
     }
     of.spare = find_spare(&of);
     if (!factorise(&of)) {
-        pce_arena_free(&arena);
-        return pce_fail(error, PCE_FAILED, "the Gram matrix of the runs is not finite");
+        return pce_arena_fail(&arena, error);
     }
     const pce_status status = find_mean(&of, posterior->mean, error);
     for (size_t n = 0; n < columns; n++) {
@@ -172,38 +165,29 @@ static pce_status solve(const pce_regression *problem, pce_rng *rng, pce_posteri
     return status;
 }
 
-static pce_status add_to_gram(pce_system *system, size_t *run, double *scratch, pce_error *error) {
-    pce_matrix *part = NULL;
-    const pce_status status = pce_system_block(system, run, &part, error);
-    if (status == PCE_OK) {
-        const int head = (int)system->head, count = (int)pce_matrix_row_count(part);
-        pce_matrix_columns(part, system->head, NULL, scratch);
-        cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, head, count, 1, scratch, count, 1,
-                    system->gram, head);
-        pce_matrix_column_norms(part, scratch);
-        for (size_t n = 0; n < system->terms; n++) {
-            system->norms[n] = hypot(system->norms[n], scratch[n]);
-        }
+static pce_status set_head(pce_system *system, size_t head, pce_error *error) {
+    system->head = head;
+    system->triangle = PCE_NEW(&system->arena, double, (head * head));
+    system->norms = PCE_NEW(&system->arena, double, system->terms);
+    const pce_status status =
+        system->arena.failed
+            ? pce_out_of_memory(error)
+            : pce_system_factorise(system, head, system->triangle, system->norms, error);
+    for (size_t n = 0; n < head && status == PCE_OK; n++) {
+        system->collinear |=
+            fabs(system->triangle[n * (head + 1)]) < LEAST_PIVOT * system->norms[n];
     }
-    pce_matrix_free(part);
     return status;
 }
 
+/* A head that will be fitted alone is as large as may be, whatever it costs. */
 static pce_status prepare(pce_system *system, pce_error *error) {
-    const double affordable =
-        fmin(fmax(sqrt(GRAM_FLOPS / (double)system->rows), LEAST_GRAM), MOST_GRAM);
-    const size_t head = system->head = pce_min_size(system->terms, (size_t)affordable);
-    system->gram = PCE_NEW(&system->arena, double, (head * head));
-    system->norms = PCE_NEW(&system->arena, double, system->terms);
-    double *scratch = PCE_NEW(&system->arena, double, (PCE_BLOCK_ROWS * head + system->terms));
-    if (system->arena.failed) {
-        return pce_out_of_memory(error);
-    }
-    pce_status status = PCE_OK;
-    for (size_t run = 0; run < system->runs && status == PCE_OK;) {
-        status = add_to_gram(system, &run, scratch, error);
-    }
-    return status;
+    const size_t most = pce_min_size(system->terms, MOST_HEAD);
+    const double affordable = fmax(sqrt(HEAD_FLOPS / (double)system->rows), LEAST_HEAD);
+    const pce_status status = set_head(system, pce_min_size(most, (size_t)affordable), error);
+    return status == PCE_OK && system->collinear && system->head < most
+               ? set_head(system, most, error)
+               : status;
 }
 
 const pce_backend pce_many_runs = {.prepare = prepare, .solve = solve};

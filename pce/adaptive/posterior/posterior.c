@@ -1,5 +1,11 @@
 #include "pce/adaptive/posterior/posterior.h"
 
+#include "pce/core/vectors.h"
+
+#include <lapacke.h>
+
+enum { PANEL = 32 };
+
 pce_posterior pce_posterior_create(pce_arena *arena, size_t rows, size_t columns,
                                    size_t draw_count) {
     return (pce_posterior){.mean = PCE_NEW(arena, double, columns),
@@ -9,4 +15,24 @@ pce_posterior pce_posterior_create(pce_arena *arena, size_t rows, size_t columns
                            .precisions = PCE_NEW(arena, double, rows),
                            .draw_count = draw_count,
                            .draws = PCE_NEW(arena, double, (columns * draw_count))};
+}
+
+pce_status pce_posterior_root(size_t count, const double *triangle, const double *deviations,
+                              double noise_sd, double *root, pce_error *error) {
+    const int size = (int)count, panel = size < PANEL ? size : PANEL;
+    pce_arena arena = {0};
+    double *identity = PCE_NEW(&arena, double, (count * count));
+    double *work = PCE_NEW(&arena, double, (count * 2 * PANEL));
+    if (arena.failed) {
+        return pce_arena_fail(&arena, error);
+    }
+    for (size_t n = 0; n < count; n++) {
+        pce_scale(count, deviations[n] / noise_sd, triangle + n * count, root + n * count);
+        identity[n * (count + 1)] = 1;
+    }
+    LAPACKE_dtpqrt_work(LAPACK_COL_MAJOR, size, size, size, panel, root, size, identity, size, work,
+                        panel, work + count * PANEL);
+    LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'U', 'N', size, root, size);
+    pce_arena_free(&arena);
+    return PCE_OK;
 }

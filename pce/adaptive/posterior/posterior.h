@@ -42,4 +42,9 @@ extern const pce_backend pce_many_runs; /* approximate, in O(rows columns) */
 pce_posterior pce_posterior_create(pce_arena *arena, size_t rows, size_t columns,
                                    size_t draw_count);
 
+/* For Φ = Q `triangle`: the upper triangular root = R⁻¹, where [I; Φ diag(deviations) / noise_sd] =
+ * Q′ R. Then root rootᵀ is the posterior covariance of x / deviations. Both are [count][count]. */
+pce_status pce_posterior_root(size_t count, const double *triangle, const double *deviations,
+                              double noise_sd, double *root, pce_error *error);
+
 #endif

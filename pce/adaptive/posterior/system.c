@@ -3,10 +3,11 @@
 #include "pce/adaptive/tuning.h"
 #include "pce/core/vectors.h"
 
+#include <lapacke.h>
 #include <math.h>
 #include <string.h>
 
-enum { MAX_KEPT_RUNS = 32768 };
+enum { MAX_KEPT_RUNS = 32768, BLOCK_ROWS = 512, PANEL = 32 };
 
 double pce_weight_limit(const pce_scope *scope, const pce_basis *basis, double norm) {
     return pce_scope_has(scope, PCE_WEIGHT_CAP)
@@ -115,13 +116,43 @@ void pce_system_clear(pce_system *system) {
     *system = (pce_system){0};
 }
 
-pce_status pce_system_block(const pce_system *system, size_t *run, pce_matrix **part,
-                            pce_error *error) {
-    const size_t first = *run, enough = system->first_row[first] + PCE_BLOCK_ROWS - PCE_MAX_INPUTS;
+/* The rows of a few hundred runs at most, from `*run` on. Moves `*run` past them. */
+static pce_status next_block(const pce_system *system, size_t *run, pce_matrix **part,
+                             pce_error *error) {
+    const size_t first = *run, enough = system->first_row[first] + BLOCK_ROWS;
     while (*run < system->runs && system->first_row[*run] < enough) {
         ++*run;
     }
     return matrix_of(system, system->basis, first, *run - first, part, error);
+}
+
+pce_status pce_system_factorise(const pce_system *system, size_t count, double *triangle,
+                                double *norms, pce_error *error) {
+    const int size = (int)count, panel = size < PANEL ? size : PANEL;
+    const size_t most_rows = pce_min_size(system->rows, BLOCK_ROWS + PCE_MAX_INPUTS);
+    pce_arena arena = {0};
+    double *block = PCE_NEW(&arena, double, (most_rows * count + system->terms));
+    double *work = PCE_NEW(&arena, double, (count * 2 * PANEL));
+    pce_status status = arena.failed ? pce_out_of_memory(error) : PCE_OK;
+    for (size_t run = 0; run < system->runs && status == PCE_OK;) {
+        pce_matrix *part = NULL;
+        status = next_block(system, &run, &part, error);
+        if (status == PCE_OK) {
+            const int rows = (int)pce_matrix_row_count(part);
+            pce_matrix_columns(part, count, NULL, block);
+            LAPACKE_dtpqrt_work(LAPACK_COL_MAJOR, rows, size, 0, panel, triangle, size, block, rows,
+                                work, panel, work + count * PANEL);
+        }
+        if (status == PCE_OK && norms) {
+            pce_matrix_column_norms(part, block);
+            for (size_t n = 0; n < system->terms; n++) {
+                norms[n] = hypot(norms[n], block[n]);
+            }
+        }
+        pce_matrix_free(part);
+    }
+    pce_arena_free(&arena);
+    return status;
 }
 
 /* y = Φ x, or x += Φᵀ y with `scratch`, for a matrix that is not kept. */
@@ -131,7 +162,7 @@ static pce_status by_blocks(const pce_system *system, const double *from, double
     for (size_t run = 0; run < system->runs && status == PCE_OK;) {
         const size_t row = system->first_row[run];
         pce_matrix *part = NULL;
-        status = pce_system_block(system, &run, &part, error);
+        status = next_block(system, &run, &part, error);
         if (status == PCE_OK && scratch) {
             pce_matrix_apply_transposed(part, 1, from + row, scratch);
             pce_add_scaled(system->terms, 1, scratch, to);

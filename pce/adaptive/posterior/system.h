@@ -18,10 +18,11 @@ typedef struct {
     double *all_weights; /* as pce_matrix_gradient_design takes them; NULL with no derivatives */
     double *values;      /* [rows]: b */
     pce_matrix *matrix;  /* NULL where even its table would be too large to keep */
-    /* Once prepared for many runs: the columns' norms, and the upper triangle of ΦᵀΦ for the first
-     * `head` of them. */
-    double *norms, *gram;
+    /* Once prepared for many runs: the columns' norms, and R of Φ = Q R for the first `head` of
+     * them. */
+    double *norms, *triangle;
     size_t head;
+    bool collinear; /* whether those are nearly dependent */
 } pce_system;
 
 /* The largest weight that a run may have, given √(Σ φ²) at its point. Where the basis is large, so
@@ -45,10 +46,10 @@ void pce_system_clear(pce_system *system);
 pce_status pce_system_matrix(const pce_system *system, const pce_basis *basis, pce_matrix **matrix,
                              pce_error *error);
 
-/* The rows of a few hundred runs at most, from `*run` on. Moves `*run` past them. */
-enum { PCE_BLOCK_ROWS = 512 + PCE_MAX_INPUTS };
-pce_status pce_system_block(const pce_system *system, size_t *run, pce_matrix **part,
-                            pce_error *error);
+/* R of Φ = Q R for the first `count` columns, and the norms of all unless NULL. Both arrive as 0.
+ */
+pce_status pce_system_factorise(const pce_system *system, size_t count, double *triangle,
+                                double *norms, pce_error *error);
 
 /* misfit = b − Φ x, for any b [rows]. The two must not overlap, and NULL stands for b = 0. */
 pce_status pce_system_misfit(const pce_system *system, const double *x, const double *b,
