@@ -1,5 +1,6 @@
 #include "pce/runs/merge.h"
 
+#include "pce/runs/copies.h"
 #include "pce/runs/folds.h"
 
 #include <math.h>
@@ -46,8 +47,10 @@ static void average_gradient(size_t dimension, double share, const double *gradi
     }
 }
 
-pce_status pce_merge_runs(const pce_runs *runs, pce_arena *arena, pce_merged_runs *merged,
+pce_status pce_merge_runs(const pce_runs *given, pce_arena *arena, pce_merged_runs *merged,
                           pce_error *error) {
+    size_t *original = PCE_NEW(arena, size_t, given->count);
+    const pce_runs restored = pce_restore_copies(given, arena, original), *runs = &restored;
     const size_t dimension = pce_inputs_count(runs->inputs);
     size_t *rows = PCE_NEW(arena, size_t, runs->count);
     size_t *places = PCE_NEW(arena, size_t, runs->count), count = 0;
@@ -82,6 +85,9 @@ pce_status pce_merge_runs(const pce_runs *runs, pce_arena *arena, pce_merged_run
     }
     for (size_t m = 0; m < runs->count; m++) {
         places[m] = places[m] == SIZE_MAX ? SIZE_MAX : place[places[m]];
+    }
+    for (size_t m = 0; m < runs->count; m++) {
+        places[m] = places[original[m]];
     }
     double hidden_share = 0;
     for (size_t k = 0; k < distinct; k++) {

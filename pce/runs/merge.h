@@ -15,7 +15,8 @@ typedef struct {
 } pce_merged_runs;
 
 /* Different values at a point become their mean, with the weight of them all. A run that is only
- * listed again adds nothing, and one whose value is NaN or whose weight is 0 is left out. */
+ * listed again, even with fewer digits, adds nothing, and one whose value is NaN or whose weight is
+ * 0 is left out. */
 pce_status pce_merge_runs(const pce_runs *runs, pce_arena *arena, pce_merged_runs *merged,
                           pce_error *error);
 
