@@ -269,8 +269,7 @@ pce_status pce_find_hidden(const pce_belief *belief, const pce_runs *runs, pce_h
                             ? pce_out_of_memory(error)
                             : pce_term_basis(runs->inputs, fit.count, fit.terms, &fit.basis, error);
     if (status == PCE_OK) {
-        status = pce_system_create(belief->prior.scope, fit.basis, &some,
-                                   pce_belief_slope_weight(belief), &system, error);
+        status = pce_belief_system(belief, fit.basis, &some, &system, error);
     }
     if (status == PCE_OK) {
         status = pce_system_factorise(&system, fit.count, fit.triangle, NULL, error);

@@ -8,23 +8,34 @@
 
 void pce_belief_raise_noise(pce_belief *belief, double least) {
     belief->noise = fmax(belief->noise, least);
-    belief->slope_noise = fmax(belief->slope_noise, SLOPE_NOISE * least);
+    for (size_t i = 0; i < belief->prior.decay.dimension; i++) {
+        belief->slope_noises[i] = fmax(belief->slope_noises[i], SLOPE_NOISE * least);
+    }
 }
 
-double pce_belief_slope_weight(const pce_belief *belief) {
-    return sqrt(belief->noise / belief->slope_noise);
+pce_status pce_belief_system(const pce_belief *belief, const pce_basis *basis, const pce_runs *runs,
+                             pce_system *system, pce_error *error) {
+    double weights[PCE_MAX_INPUTS];
+    for (size_t i = 0; i < belief->prior.decay.dimension; i++) {
+        weights[i] = sqrt(belief->noise / belief->slope_noises[i]);
+    }
+    return pce_system_create(belief->prior.scope, basis, runs, weights, system, error);
 }
 
 pce_belief *pce_belief_create(const pce_scope *scope, double least_noise) {
     pce_arena arena = {0};
     pce_belief *made = PCE_NEW(&arena, pce_belief, 1);
     const pce_prior prior = pce_prior_create(&arena, scope);
+    double *slope_noises = PCE_NEW(&arena, double, prior.decay.dimension);
     if (arena.failed) {
         pce_arena_free(&arena);
         return NULL;
     }
-    *made =
-        (pce_belief){.arena = arena, .prior = prior, .least_noise = least_noise, .loss = INFINITY};
+    *made = (pce_belief){.arena = arena,
+                         .prior = prior,
+                         .least_noise = least_noise,
+                         .slope_noises = slope_noises,
+                         .loss = INFINITY};
     pce_belief_raise_noise(made, fmax(FIRST_NOISE, least_noise));
     return made;
 }
@@ -37,7 +48,7 @@ pce_belief *pce_belief_copy(const pce_belief *belief) {
     }
     memcpy(copy->trends, belief->trends, sizeof belief->trends);
     copy->noise = belief->noise;
-    copy->slope_noise = belief->slope_noise;
+    pce_scale(belief->prior.decay.dimension, 1, belief->slope_noises, copy->slope_noises);
     copy->loss = belief->loss;
     copy->doubt = belief->doubt;
     copy->learned = belief->learned;

@@ -10,7 +10,8 @@ typedef struct {
     pce_arena arena;
     pce_prior prior;
     pce_trend trends[PCE_TREND_COUNT];
-    double noise, slope_noise, least_noise; /* variances, of a value and a derivative of weight 1 */
+    double noise, least_noise; /* variances, of a value of weight 1 */
+    double *slope_noises;      /* [inputs]: the same, of each input's derivative */
     double loss;    /* mean −2 log density of a value that is left out, less a constant */
     size_t learned; /* runs */
     /* The last posterior. Its arrays are in the arena of the prior's candidates. */
@@ -30,8 +31,9 @@ void pce_belief_free(pce_belief *belief);
 /* Makes the noise of a value at least `least`, and that of a derivative as much in its own way. */
 void pce_belief_raise_noise(pce_belief *belief, double least);
 
-/* The weight at which a derivative is as noisy as a value. */
-double pce_belief_slope_weight(const pce_belief *belief);
+/* The runs on a basis, with each derivative at the weight at which it is as noisy as a value. */
+pce_status pce_belief_system(const pce_belief *belief, const pce_basis *basis, const pce_runs *runs,
+                             pce_system *system, pce_error *error);
 
 /* The mean square of DRAWS expansions, at each of `count` random points. */
 pce_status pce_probe_draws(const pce_basis *basis, const double *draws, size_t count, pce_rng *rng,

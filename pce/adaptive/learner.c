@@ -5,6 +5,7 @@
 #include "pce/adaptive/search/search.h"
 #include "pce/adaptive/track.h"
 #include "pce/adaptive/tuning.h"
+#include "pce/core/monitor.h"
 #include "pce/core/vectors.h"
 #include "pce/runs/merge.h"
 
@@ -108,8 +109,7 @@ static const double *unit_weights(const pce_runs *runs, pce_arena *arena) {
     return weights;
 }
 
-static const double *in_units(size_t count, const double *numbers, pce_units units,
-                              pce_arena *arena) {
+static double *in_units(size_t count, const double *numbers, pce_units units, pce_arena *arena) {
     double *scaled = numbers ? PCE_NEW(arena, double, count) : NULL;
     for (size_t k = 0; scaled && k < count; k++) {
         scaled[k] = (numbers[k] - units.centre) / units.scale;
@@ -183,18 +183,54 @@ static pce_check *given_checks(const pce_belief *belief, const pce_merged_runs *
     return given;
 }
 
-static pce_status conclude(pce_belief **belief, const pce_runs *runs, pce_units units,
-                           pce_effort effort, const pce_monitor *monitor,
-                           pce_conclusion *conclusion, pce_error *error) {
-    if (runs->count == 0) {
+/* Blanks the derivatives in each input whose noise is most of their size, and far above the values'
+ * error. They tell nothing, but mislead the first updates. Returns whether there were any. */
+static bool drop_useless_slopes(const pce_belief *belief, const pce_runs *runs, double *gradients) {
+    const size_t dimension = pce_inputs_count(runs->inputs);
+    bool dropped = false;
+    for (size_t i = 0; i < dimension; i++) {
+        double squares = 0, count = 0;
+        for (size_t m = 0; m < runs->count; m++) {
+            const double slope = gradients[m * dimension + i] * pce_system_slope_unit(runs, m, i);
+            squares += isfinite(slope) ? slope * slope : 0;
+            count += isfinite(slope) != 0;
+        }
+        const double bar = fmax(USELESS_SHARE * squares / count, USELESS_NOISE * exp(belief->loss));
+        for (size_t m = 0; m < runs->count && count > 0 && belief->slope_noises[i] > bar; m++) {
+            gradients[m * dimension + i] = NAN;
+            dropped = true;
+        }
+    }
+    return dropped;
+}
+
+static pce_status conclude(pce_belief **belief, pce_runs runs, pce_units units, pce_effort effort,
+                           const pce_monitor *monitor, pce_conclusion *conclusion,
+                           pce_error *error) {
+    if (runs.count == 0) {
         return pce_fail(error, PCE_INVALID, "there is no run with a value to fit");
     }
     const int threads = pce_blas_hold();
-    const pce_goal goal = {runs->count, pce_system_row_count(runs), true, effort, threads};
-    pce_status status = *belief ? pce_advance(belief, runs, &goal, monitor, error) : PCE_OK;
-    if (status == PCE_OK) {
-        status = pce_conclude(*belief, runs, units, conclusion, error);
+    pce_goal goal = {runs.count, pce_system_row_count(&runs), true, effort, threads};
+    pce_status status = *belief ? pce_advance(belief, &runs, &goal, monitor, error) : PCE_OK;
+    pce_arena arena = {0};
+    double *gradients = *belief ? in_units(runs.count * pce_inputs_count(runs.inputs),
+                                           runs.gradients, (pce_units){0, 1}, &arena)
+                                : NULL;
+    if (status == PCE_OK && gradients && drop_useless_slopes(*belief, &runs, gradients)) {
+        pce_belief *misled = *belief;
+        *belief = pce_belief_create(misled->prior.scope, misled->least_noise);
+        pce_belief_free(misled);
+        runs.gradients = gradients;
+        goal.rows = pce_system_row_count(&runs);
+        status = *belief ? pce_advance(belief, &runs, &goal, &PCE_PHASE(monitor, 1, 1), error)
+                         : pce_out_of_memory(error);
     }
+    if (status == PCE_OK) {
+        status = arena.failed ? pce_out_of_memory(error)
+                              : pce_conclude(*belief, &runs, units, conclusion, error);
+    }
+    pce_arena_free(&arena);
     pce_blas_release(threads);
     return status;
 }
@@ -212,7 +248,7 @@ pce_status pce_learner_conclude(const pce_learner *learner, const pce_runs *runs
     pce_merged_runs merged = {0};
     pce_status status = prepare(&learner->scope, runs, &arena, &units, &belief, &merged, error);
     if (status == PCE_OK) {
-        status = conclude(&belief, &merged.runs, units, effort, monitor, conclusion, error);
+        status = conclude(&belief, merged.runs, units, effort, monitor, conclusion, error);
     }
     if (status == PCE_OK) {
         conclusion->left_out =

@@ -42,8 +42,7 @@ static pce_status set_up(const pce_belief *belief, sitting *in, pce_error *error
     const pce_backend *backend = in->stage->backend;
     pce_system_clear(&in->system);
     const pce_status status =
-        pce_system_create(belief->prior.scope, belief->basis, &in->runs,
-                          pce_belief_slope_weight(belief), &in->system, error);
+        pce_belief_system(belief, belief->basis, &in->runs, &in->system, error);
     return status == PCE_OK && backend->prepare ? backend->prepare(&in->system, error) : status;
 }
 
@@ -177,7 +176,8 @@ static pce_status try_exact_fit(pce_belief *belief, pce_system *system, pce_erro
         belief->exact = true;
         set_doubt(belief, variance);
         belief->noise = belief->least_noise / ROUNDINGS / ROUNDINGS;
-        belief->slope_noise = SLOPE_NOISE * belief->noise;
+        pce_scale(belief->prior.decay.dimension, 0, belief->slope_noises, belief->slope_noises);
+        pce_belief_raise_noise(belief, belief->noise);
     }
     return status;
 }

@@ -150,25 +150,24 @@ static double hastened(double ratio) {
     return ratio < 1 ? pow(ratio, NOISE_HASTE) : ratio;
 }
 
-/* Derivatives have a noise of their own, such as that of finite differences. Only an exact
- * posterior can tell the two apart. */
+/* Each input's derivative has a noise of its own, so that a wrong one spoils nothing else. Only an
+ * exact posterior can tell them apart. */
 static void update_noise(pce_belief *belief, const pce_step *step, const pce_posterior *posterior) {
-    enum { VALUES, SLOPES };
     const pce_system *system = step->system;
-    double squares[2] = {0}, traces[2] = {0};
-    for (size_t m = 0; m < system->runs; m++) {
-        for (size_t row = system->first_row[m]; row < system->first_row[m + 1]; row++) {
-            const size_t kind = row == system->first_row[m] ? VALUES : SLOPES;
-            squares[kind] += posterior->unexplained[row] * posterior->unexplained[row];
-            traces[kind] += posterior->precisions[row];
-        }
+    const bool exact = step->stage->backend->exact;
+    double squares[1 + PCE_MAX_INPUTS] = {0}, traces[1 + PCE_MAX_INPUTS] = {0};
+    for (size_t row = 0; row < system->rows; row++) {
+        const size_t kind = exact ? system->kinds[row] : 0;
+        squares[kind] += posterior->unexplained[row] * posterior->unexplained[row];
+        traces[kind] += posterior->precisions[row];
     }
-    const double common = (squares[VALUES] + squares[SLOPES]) / (traces[VALUES] + traces[SLOPES]);
-    const bool apart = step->stage->backend->exact && system->rows > system->runs;
-    double factor = step->stage->backend->exact ? hastened(common) : common;
-    factor = fmax(factor, posterior->least_noise / belief->noise);
-    belief->noise *= apart ? hastened(squares[VALUES] / traces[VALUES]) : factor;
-    belief->slope_noise *= apart ? hastened(squares[SLOPES] / traces[SLOPES]) : factor;
+    const double ratio = squares[0] / traces[0];
+    const double factor =
+        exact ? hastened(ratio) : fmax(ratio, posterior->least_noise / belief->noise);
+    belief->noise *= factor;
+    for (size_t i = 1; i <= belief->prior.decay.dimension; i++) {
+        belief->slope_noises[i - 1] *= traces[i] > 0 ? hastened(squares[i] / traces[i]) : factor;
+    }
     pce_belief_raise_noise(belief, belief->least_noise);
 }
 

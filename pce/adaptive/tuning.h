@@ -14,8 +14,11 @@ static const double ROUNDINGS = 16;        /* of the values: the least noise */
 static const double FIRST_NOISE = 1e-2;
 static const double NOISE_RESTART = 0.003; /* of the last error's variance, where a stage begins */
 static const double NOISE_HASTE = 1.3;     /* the power of a factor by which the noise falls */
-static const double WEIGHT_CAP = 5;   /* times the basis's usual norm, over its norm at a run */
-static const double SLOPE_NOISE = 16; /* of a derivative over that of a value, until runs tell */
+static const double WEIGHT_CAP = 5;      /* times the basis's usual norm, over its norm at a run */
+static const double SLOPE_NOISE = 16;    /* of a derivative over that of a value, until runs tell */
+static const double USELESS_SHARE = 0.4; /* of a derivative's mean square that is noise, */
+static const double USELESS_NOISE =
+    10; /* and its least ratio to the variance of the values' error */
 
 /* The prior */
 static const double CONSTANT_VARIANCE = 10; /* times the largest other, or 1 */

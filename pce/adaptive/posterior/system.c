@@ -3,6 +3,8 @@
 #include "pce/adaptive/tuning.h"
 #include "pce/core/vectors.h"
 
+#include <gsl/gsl_cblas.h>
+#include <gsl/gsl_statistics_double.h>
 #include <lapacke.h>
 #include <math.h>
 #include <string.h>
@@ -38,22 +40,44 @@ size_t pce_system_visible_degrees(const pce_runs *runs, size_t input) {
     return (sloped ? 2 : 1) * pce_runs_levels(runs, input);
 }
 
-/* Fills in a run's rows. Since φ_1 = (ξ − a_0) / b_1, a standard deviation of ξ is b_1. */
-static void add_rows(const pce_runs *runs, size_t run, double slope_weight, pce_system *system) {
+size_t pce_system_visible_factors(const pce_runs *runs, double *scratch) {
+    const size_t count = runs->count, dimension = pce_inputs_count(runs->inputs);
+    double *moved = memset(scratch + count, 0, count * sizeof(double));
+    for (size_t i = 0; i < dimension; i++) {
+        cblas_dcopy((int)count, runs->points + i, (int)dimension, scratch, 1);
+        const double median = gsl_stats_select(scratch, 1, count, count / 2);
+        for (size_t m = 0; m < count; m++) {
+            moved[m] += runs->points[m * dimension + i] != median;
+        }
+    }
+    return (size_t)gsl_stats_max(moved, 1, count) + (pce_system_row_count(runs) > count);
+}
+
+/* Since φ_1 = (ξ − a_0) / b_1, a standard deviation of ξ is b_1. */
+double pce_system_slope_unit(const pce_runs *runs, size_t run, size_t input) {
+    if (!has_slope(runs, run, input)) {
+        return NAN;
+    }
+    const pce_input *law = pce_inputs_at(runs->inputs, input);
+    double a[2], b[2];
+    pce_input_recurrence(law, 1, a, b);
+    const double unit =
+        b[1] / pce_input_slope(law, runs->points[run * pce_inputs_count(runs->inputs) + input]);
+    return isfinite(unit) ? unit : 0;
+}
+
+static void add_rows(const pce_runs *runs, size_t run, const double *slope_weights,
+                     pce_system *system) {
     const size_t dimension = pce_inputs_count(runs->inputs);
     const double weight = system->weights[run];
     size_t row = system->first_row[run];
     system->values[row++] = weight * runs->values[run];
     for (size_t i = 0; system->all_weights && i < dimension; i++) {
-        const pce_input *input = pce_inputs_at(runs->inputs, i);
         double *weights = system->all_weights + run * (1 + dimension);
         weights[0] = weight;
-        weights[1 + i] = NAN;
+        weights[1 + i] = slope_weights[i] * weight * pce_system_slope_unit(runs, run, i);
         if (has_slope(runs, run, i)) {
-            double a[2], b[2];
-            pce_input_recurrence(input, 1, a, b);
-            const double unit = b[1] / pce_input_slope(input, runs->points[run * dimension + i]);
-            weights[1 + i] = isfinite(unit) ? slope_weight * weight * unit : 0;
+            system->kinds[row] = 1 + i;
             system->values[row++] = weights[1 + i] * runs->gradients[run * dimension + i];
         }
     }
@@ -77,7 +101,7 @@ pce_status pce_system_matrix(const pce_system *system, const pce_basis *basis, p
 }
 
 pce_status pce_system_create(const pce_scope *scope, const pce_basis *basis, const pce_runs *runs,
-                             double slope_weight, pce_system *system, pce_error *error) {
+                             const double *slope_weights, pce_system *system, pce_error *error) {
     const size_t count = runs->count, rows = pce_system_row_count(runs);
     *system = (pce_system){.basis = basis,
                            .points = runs->points,
@@ -88,6 +112,7 @@ pce_status pce_system_create(const pce_scope *scope, const pce_basis *basis, con
     system->first_row = PCE_NEW(arena, size_t, count + 1);
     system->weights = PCE_NEW(arena, double, count);
     system->values = PCE_NEW(arena, double, rows);
+    system->kinds = PCE_NEW(arena, size_t, rows);
     if (rows > count) {
         system->all_weights = PCE_NEW(arena, double, count *(1 + pce_inputs_count(runs->inputs)));
     }
@@ -104,7 +129,7 @@ pce_status pce_system_create(const pce_scope *scope, const pce_basis *basis, con
                             "a run lies so far into an input's tail that the polynomials overflow");
         }
         system->weights[m] = fmin(runs->row_weights[m], pce_weight_limit(scope, basis, norms[m]));
-        add_rows(runs, m, slope_weight, system);
+        add_rows(runs, m, slope_weights, system);
     }
     return count > MAX_KEPT_RUNS ? PCE_OK
                                  : pce_system_matrix(system, basis, &system->matrix, error);

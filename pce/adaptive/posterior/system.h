@@ -14,6 +14,7 @@ typedef struct {
     const double *points;
     size_t runs, rows, terms;
     size_t *first_row;   /* [runs + 1] */
+    size_t *kinds;       /* [rows]: 0 for a value, or 1 + the input of a derivative */
     double *weights;     /* [runs]: of the values */
     double *all_weights; /* as pce_matrix_gradient_design takes them; NULL with no derivatives */
     double *values;      /* [rows]: b */
@@ -35,11 +36,19 @@ size_t pce_system_row_count(const pce_runs *runs);
  */
 size_t pce_system_visible_degrees(const pce_runs *runs, size_t input);
 
+/* If every run differs from one point in at most k inputs, as on a star or a sparse grid, terms in
+ * more inputs are sums of others at the runs. Returns k, or k + 1 with derivatives. `scratch` has
+ * room for 2 numbers a run. */
+size_t pce_system_visible_factors(const pce_runs *runs, double *scratch);
+
+/* What takes a derivative to one per standard deviation of its input, or NaN if it has no row. */
+double pce_system_slope_unit(const pce_runs *runs, size_t run, size_t input);
+
 /* The runs must have row weights. A derivative is taken per standard deviation of its input, and
- * has `slope_weight` times its run's weight. The runs and the basis must outlive the system, which
- * is to be cleared even after a failure. */
+ * has its input's `slope_weights` times its run's weight. The runs and the basis must outlive the
+ * system, which is to be cleared even after a failure. */
 pce_status pce_system_create(const pce_scope *scope, const pce_basis *basis, const pce_runs *runs,
-                             double slope_weight, pce_system *system, pce_error *error);
+                             const double *slope_weights, pce_system *system, pce_error *error);
 void pce_system_clear(pce_system *system);
 
 /* The same rows for another basis. */

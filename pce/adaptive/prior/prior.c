@@ -11,6 +11,7 @@ pce_prior pce_prior_create(pce_arena *arena, const pce_scope *scope) {
     const size_t dimension = pce_inputs_count(scope->inputs);
     pce_prior prior = {.scope = scope,
                        .mixture = pce_no_shifts,
+                       .most_factors = PCE_MAX_FACTORS,
                        .decay = pce_decay_create(arena, scope->inputs),
                        .levels = PCE_NEW(arena, size_t, dimension),
                        .recurrences = PCE_NEW(arena, double, (dimension * PCE_KEPT_RECURRENCE))};
@@ -49,6 +50,7 @@ pce_status pce_prior_copy(const pce_prior *prior, pce_prior *copy, pce_error *er
     memcpy(copy->suspects, prior->suspects, sizeof prior->suspects);
     copy->suspect_count = prior->suspect_count;
     memcpy(copy->levels, prior->levels, prior->decay.dimension * sizeof(size_t));
+    copy->most_factors = prior->most_factors;
     copy->updates = prior->updates;
     return take_terms(copy, candidates->terms.count, candidates->terms.at, candidates, error);
 }
@@ -104,7 +106,7 @@ bool pce_prior_can_see(const pce_prior *prior, const pce_term *term) {
             return false;
         }
     }
-    return true;
+    return term->count <= prior->most_factors;
 }
 
 void pce_prior_variances(const pce_prior *prior, double *variances) {

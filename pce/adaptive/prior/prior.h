@@ -39,6 +39,7 @@ typedef struct {
     pce_mixture mixture;
     size_t updates;
     size_t *levels;      /* [inputs]: pce_system_visible_degrees */
+    size_t most_factors; /* pce_system_visible_factors */
     double *recurrences; /* [inputs][PCE_KEPT_RECURRENCE]: the first b of pce_input_recurrence */
     pce_candidates candidates;
     pce_term suspects[PCE_MAX_SUSPECTS]; /* terms that the next candidates must include */
@@ -57,7 +58,8 @@ pce_status pce_prior_copy(const pce_prior *prior, pce_prior *copy, pce_error *er
 pce_status pce_prior_adopt(pce_prior *prior, size_t count, const pce_term *terms,
                            const pce_candidates *old, pce_error *error);
 
-/* False if the runs lie on a grid that is too coarse to tell the term from lower ones. */
+/* False if the runs lie on a grid that is too coarse or too sparse to tell the term from lower
+ * ones. */
 bool pce_prior_can_see(const pce_prior *prior, const pce_term *term);
 
 /* The variance of each site. */

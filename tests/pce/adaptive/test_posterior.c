@@ -44,7 +44,7 @@ static void solve_example(example *made, unsigned degree, size_t rows, double de
         weights[m] = 1;
     }
     const pce_runs runs = {pce_basis_inputs(made->basis), rows, points, values, weights};
-    REQUIRE(pce_system_create(&(pce_scope){0}, made->basis, &runs, 1, &made->system, NULL) ==
+    REQUIRE(pce_system_create(&(pce_scope){0}, made->basis, &runs, NULL, &made->system, NULL) ==
             PCE_OK);
     const pce_backend *backend = rows < 1000 ? &pce_few_runs : &pce_many_runs;
     REQUIRE(!backend->prepare || backend->prepare(&made->system, NULL) == PCE_OK);
@@ -109,12 +109,13 @@ static void variances_may_span_more_than_a_gram_matrix_holds(void) {
 }
 
 static void many_runs_give_a_posterior_that_is_borne_out(void) {
+    enum { ROWS = 8000 };
     example made;
-    solve_example(&made, 16, 1200, 0.2, 1e-6);
+    solve_example(&made, 16, ROWS, 0.2, 1e-6);
     CHECK(made.system.head < made.problem.columns);
     check_spread(&made);
     const double *unexplained = made.posterior.unexplained;
-    CHECK_NEAR(pce_dot(1200, unexplained, unexplained) / 1200 / made.posterior.precisions[0], 1,
+    CHECK_NEAR(pce_dot(ROWS, unexplained, unexplained) / ROWS / made.posterior.precisions[0], 1,
                0.25);
     clear_example(&made);
 }
@@ -132,7 +133,7 @@ static void light_runs_do_not_pass_a_fit_as_exact(void) {
         }
         const pce_runs runs = {pce_basis_inputs(basis), COUNT(points), points, values, weights};
         pce_system system;
-        REQUIRE(pce_system_create(&(pce_scope){0}, basis, &runs, 1, &system, NULL) == PCE_OK);
+        REQUIRE(pce_system_create(&(pce_scope){0}, basis, &runs, NULL, &system, NULL) == PCE_OK);
         REQUIRE(pce_fit_exactly(&system, priorities, 0, 1e-10, coefficients, &variance, NULL) ==
                 PCE_OK);
         CHECK((variance < 1e-10) == (power == 5));
