@@ -13,7 +13,7 @@ typedef struct {
     size_t lead_ins[LEAD_INS]; /* the rows of cheaper stages that prepare for this one, or 0 */
     const pce_backend *backend;
     size_t most_terms;
-    size_t outer_rounds, inner_rounds; /* at most, for a first or final goal and otherwise */
+    size_t outer_rounds, inner_rounds; /* at most, for a first or final stage and otherwise */
     size_t updates;
     double settled;
 } tier;
@@ -21,9 +21,8 @@ typedef struct {
 static const tier tiers[] = {
     {75, {0}, &pce_few_runs, 3000, 24, 6, 2, 0.2},
     {150, {0}, &pce_few_runs, 3000, 24, 6, 2, 0.3},
-    {500, {0}, &pce_few_runs, 3000, 14, 6, 2, 0.3},
-    {PCE_FEW_RUNS, {330}, &pce_few_runs, 3000, 6, 3, 2, 1.5},
-    {2000, {330}, &pce_few_runs, 3000, 3, 2, 2, 1.5},
+    {500, {0}, &pce_few_runs, 3000, 14, 6, 2, 0.2},
+    {2000, {330}, &pce_few_runs, 3000, 5, 3, 2, 1.5},
     {4000, {250, 650}, &pce_many_runs, 3000, 3, 2, 3, 2},
     {15000, {250, 3000}, &pce_many_runs, 3000, 1, 1, 2, 1},
     {SIZE_MAX, {250, 3000}, &pce_many_runs, 2000, 1, 1, 2, 1},
@@ -61,7 +60,7 @@ pce_stage pce_next_stage(size_t learned, const pce_goal *goal) {
     const size_t saving = goal->effort == PCE_LOW_EFFORT ? 2 : 1;
     const double per_run = TERMS_PER_ROW * (double)goal->rows / (double)goal->runs;
     const size_t terms = pce_max_size(share_of(per_run, runs), LEAST_TERMS);
-    const bool outer = final || (learned == 0 && runs == goal->runs);
+    const bool outer = final || learned == 0;
     const size_t rounds = outer ? at->outer_rounds : at->inner_rounds;
     return (pce_stage){.runs = runs,
                        .held_back =

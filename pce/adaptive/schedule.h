@@ -4,7 +4,7 @@
 
 #include "pce/adaptive/posterior/posterior.h"
 
-enum { PCE_FEW_RUNS = 1000 }; /* up to here the posterior is exact, and runs are designed */
+enum { PCE_FEW_RUNS = 1000 }; /* up to here runs are designed */
 
 typedef enum { PCE_FULL_EFFORT, PCE_LOW_EFFORT } pce_effort;
 
