@@ -249,7 +249,7 @@ static double usual_error(const pce_belief *belief) {
     for (size_t m = 0; m < belief->learned; m++) {
         logs += 2 * log(belief->left_out[m].deviation) / (double)belief->learned;
     }
-    return fmax(fmin(exp(logs), belief->doubt + belief->noise), belief->least_noise);
+    return fmax(fmin(exp(logs), belief->variance + belief->noise), belief->least_noise);
 }
 
 pce_status pce_find_hidden(const pce_belief *belief, const pce_runs *runs, pce_hidden *hidden,

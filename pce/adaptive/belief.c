@@ -50,7 +50,7 @@ pce_belief *pce_belief_copy(const pce_belief *belief) {
     copy->noise = belief->noise;
     pce_scale(belief->prior.decay.dimension, 1, belief->slope_noises, copy->slope_noises);
     copy->loss = belief->loss;
-    copy->doubt = belief->doubt;
+    copy->variance = belief->variance;
     copy->learned = belief->learned;
     return copy;
 }

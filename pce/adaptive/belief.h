@@ -19,7 +19,7 @@ typedef struct {
     double *coefficients; /* [basis size]: the mean */
     double *draws;        /* [DRAWS][basis size]: of its error */
     pce_check *left_out;  /* [learned] */
-    double doubt;         /* the variance, averaged over random points */
+    double variance;      /* the posterior's, averaged over random points */
     bool exact;           /* whether an exact fit has replaced the mean */
 } pce_belief;
 

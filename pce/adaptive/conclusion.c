@@ -50,8 +50,9 @@ static void prune(const pce_belief *belief, double *means, double *spreads, size
         }
         means[n] *= belief->coefficients[n] * belief->coefficients[n];
     }
-    drop_smallest(terms->count, (belief->exact ? 1 : PRUNED_SHARE) * belief->doubt, order, means);
-    drop_smallest(terms->count, PRUNED_DRAW_SHARE * belief->doubt, order, spreads);
+    drop_smallest(terms->count, (belief->exact ? 1 : PRUNED_SHARE) * belief->variance, order,
+                  means);
+    drop_smallest(terms->count, PRUNED_DRAW_SHARE * belief->variance, order, spreads);
     for (size_t n = 0; n < terms->count; n++) {
         means[n] = means[n] == 0 ? 0 : belief->coefficients[n];
         if (n == 0 || means[n] != 0 || (spreads[n] != 0 && !belief->exact)) {
@@ -77,13 +78,13 @@ static double *carry_over(const pce_term_set *kept, size_t count, const pce_term
 /* With unbounded inputs most of the error can lie in tails that no run or probe has reached. On an
  * orthonormal basis the draws' coefficients count those too. That part rests on the law of decay
  * beyond its evidence, so its logarithm has an error in proportion, which raises its mean. */
-static double whole_doubt(const pce_belief *belief) {
+static double integrated_variance(const pce_belief *belief) {
     if (!pce_inputs_independent(belief->prior.scope->inputs) || belief->exact) {
-        return belief->doubt;
+        return belief->variance;
     }
     const size_t size = DRAWS * pce_basis_size(belief->basis);
     const double whole = pce_dot(size, belief->draws, belief->draws) / (double)DRAWS;
-    return whole * pow(fmax(whole / (belief->doubt + belief->noise), 1), TAIL_CAUTION);
+    return whole * pow(fmax(whole / (belief->variance + belief->noise), 1), TAIL_CAUTION);
 }
 
 static pce_status gather(const pce_belief *belief, const pce_runs *runs, pce_hidden *hidden,
@@ -121,7 +122,7 @@ static pce_status gather(const pce_belief *belief, const pce_runs *runs, pce_hid
                                               .draw_count = DRAWS,
                                               .draws = draws,
                                               .undetermined = units.scale * sqrt(hidden->variance)};
-    conclusion->posterior_sd = units.scale * sqrt(whole_doubt(belief));
+    conclusion->posterior_sd = units.scale * sqrt(integrated_variance(belief));
     conclusion->noise = units.scale * sqrt(belief->noise);
     return pce_term_basis(runs->inputs, kept.count, kept.at, &conclusion->basis, error);
 }

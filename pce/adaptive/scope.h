@@ -9,7 +9,7 @@ typedef enum {
     PCE_MIRROR = 1 << 0,
     PCE_RIDGE_TRENDS = 1 << 1,
     PCE_PRODUCT_TRENDS = 1 << 2,
-    PCE_SUSPECTS = 1 << 3,
+    PCE_SCREENING = 1 << 3,
     PCE_EXACT_FIT = 1 << 4,
     PCE_ALIASING = 1 << 5,
     PCE_SECOND_START = 1 << 6,
@@ -20,7 +20,7 @@ typedef struct {
     const pce_inputs *inputs;
     unsigned max_order; /* the cap on a term's total degree */
     unsigned without;   /* a sum of pce_addon */
-    pce_basis *wide;    /* where suspects are sought */
+    pce_basis *wide;    /* the terms to screen */
 } pce_scope;
 
 static inline bool pce_scope_has(const pce_scope *scope, pce_addon addon) {

@@ -36,9 +36,9 @@ typedef struct {
     pce_belief *best; /* as it entered the round that began best */
     size_t best_round;
     double best_loss;
-} sitting;
+} stage_state;
 
-static pce_status set_up(const pce_belief *belief, sitting *in, pce_error *error) {
+static pce_status set_up(const pce_belief *belief, stage_state *in, pce_error *error) {
     const pce_backend *backend = in->stage->backend;
     pce_system_clear(&in->system);
     const pce_status status =
@@ -47,9 +47,10 @@ static pce_status set_up(const pce_belief *belief, sitting *in, pce_error *error
 }
 
 /* Takes the steps of one choice of terms. The stage is over when a round has changed little. */
-static pce_status take_steps(pce_belief *belief, sitting *in, pce_error *error) {
+static pce_status take_steps(pce_belief *belief, stage_state *in, pce_error *error) {
     const pce_stage *stage = in->stage;
-    const bool searches = stage->backend->exact && pce_scope_has(belief->prior.scope, PCE_SUSPECTS);
+    const bool searches =
+        stage->backend->exact && pce_scope_has(belief->prior.scope, PCE_SCREENING);
     pce_status status = PCE_OK;
     for (size_t k = 1; k <= stage->updates && status == PCE_OK; k++) {
         const bool last = k == stage->updates, draws = last && in->over && stage->held_back == 0;
@@ -74,7 +75,7 @@ static pce_status take_steps(pce_belief *belief, sitting *in, pce_error *error) 
     return status;
 }
 
-static pce_status learn_round(pce_belief *belief, sitting *in, pce_error *error) {
+static pce_status learn_round(pce_belief *belief, stage_state *in, pce_error *error) {
     const pce_stage *stage = in->stage;
     const size_t grown = belief->learned > 0 ? stage->terms
                                              : stage->terms * in->round /
@@ -89,7 +90,7 @@ static pce_status learn_round(pce_belief *belief, sitting *in, pce_error *error)
     return status == PCE_OK ? take_steps(belief, in, error) : status;
 }
 
-static pce_status remember_and_learn(pce_belief *belief, sitting *in, pce_error *error) {
+static pce_status remember_and_learn(pce_belief *belief, stage_state *in, pce_error *error) {
     pce_belief *before = pce_belief_copy(belief);
     const pce_status status = before ? learn_round(belief, in, error) : pce_out_of_memory(error);
     if (status == PCE_OK && in->loss < in->best_loss) {
@@ -105,7 +106,7 @@ static pce_status remember_and_learn(pce_belief *belief, sitting *in, pce_error 
 
 /* The updates need not converge. If they end far worse than they once were, that round is taken
  * again, as far as its first posterior. */
-static pce_status learn_rounds(pce_belief **belief, sitting *in, const pce_monitor *monitor,
+static pce_status learn_rounds(pce_belief **belief, stage_state *in, const pce_monitor *monitor,
                                pce_error *error) {
     const pce_stage *stage = in->stage;
     pce_status status = PCE_OK;
@@ -132,8 +133,8 @@ static pce_status learn_rounds(pce_belief **belief, sitting *in, const pce_monit
 
 /* Inputs that are known only from the runs have no other points to probe, so there each run is left
  * out in turn. */
-static pce_status average_doubt(pce_belief *belief, pce_system *system, size_t probes, pce_rng *rng,
-                                pce_error *error) {
+static pce_status average_variance(pce_belief *belief, pce_system *system, size_t probes,
+                                   pce_rng *rng, pce_error *error) {
     const bool probed = pce_inputs_rows(belief->prior.scope->inputs, NULL) == 0;
     const size_t count = probed ? probes : system->runs;
     double *variances = PCE_NEW(&system->arena, double, count);
@@ -143,21 +144,21 @@ static pce_status average_doubt(pce_belief *belief, pce_system *system, size_t p
     const pce_status status =
         probed ? pce_probe_draws(belief->basis, belief->draws, count, rng, variances, error)
                : PCE_OK;
-    belief->doubt = 0;
+    belief->variance = 0;
     for (size_t m = 0; m < count; m++) {
         if (!probed) {
             const double noise = belief->noise / system->weights[m] / system->weights[m];
             variances[m] = fmax(pow(belief->left_out[m].deviation, 2) - noise, DBL_EPSILON * noise);
         }
-        belief->doubt += variances[m] / (double)count;
+        belief->variance += variances[m] / (double)count;
     }
     return status;
 }
 
-static void set_doubt(pce_belief *belief, double doubt) {
-    pce_scale(DRAWS * pce_basis_size(belief->basis), sqrt(doubt / belief->doubt), belief->draws,
-              belief->draws);
-    belief->doubt = doubt;
+static void set_variance(pce_belief *belief, double variance) {
+    pce_scale(DRAWS * pce_basis_size(belief->basis), sqrt(variance / belief->variance),
+              belief->draws, belief->draws);
+    belief->variance = variance;
 }
 
 static pce_status try_exact_fit(pce_belief *belief, pce_system *system, pce_error *error) {
@@ -170,11 +171,11 @@ static pce_status try_exact_fit(pce_belief *belief, pce_system *system, pce_erro
     const double rounding = belief->least_noise * (system->rows > system->runs ? SLOPE_NOISE : 1);
     const pce_status status =
         pce_fit_exactly(system, priorities, rounding / ROUNDINGS,
-                        fmax(EXACT_PROMISE * (belief->doubt + belief->noise), rounding),
+                        fmax(EXACT_PROMISE * (belief->variance + belief->noise), rounding),
                         belief->coefficients, &variance, error);
     if (isfinite(variance)) {
         belief->exact = true;
-        set_doubt(belief, variance);
+        set_variance(belief, variance);
         belief->noise = belief->least_noise / ROUNDINGS / ROUNDINGS;
         pce_scale(belief->prior.decay.dimension, 0, belief->slope_noises, belief->slope_noises);
         pce_belief_raise_noise(belief, belief->noise);
@@ -183,7 +184,7 @@ static pce_status try_exact_fit(pce_belief *belief, pce_system *system, pce_erro
 }
 
 /* Finds the mean square error on the runs that were held back, and then takes them in. */
-static pce_status take_in(pce_belief *belief, const pce_runs *runs, sitting *in, double *square,
+static pce_status take_in(pce_belief *belief, const pce_runs *runs, stage_state *in, double *square,
                           pce_error *error) {
     const size_t first = in->runs.count;
     pce_system *system = &in->system;
@@ -205,17 +206,18 @@ static pce_status take_in(pce_belief *belief, const pce_runs *runs, sitting *in,
 
 /* An approximate posterior misses what the runs leave free in the corners. Held-back runs show it.
  */
-static pce_status finish(pce_belief *belief, const pce_runs *runs, sitting *in, pce_error *error) {
+static pce_status finish(pce_belief *belief, const pce_runs *runs, stage_state *in,
+                         pce_error *error) {
     const pce_stage *stage = in->stage;
     const size_t probes = PROBES * (pce_inputs_independent(runs->inputs) ? 1 : DEPENDENT_PROBES);
     double square = 0;
     pce_status status = stage->held_back > 0 ? take_in(belief, runs, in, &square, error) : PCE_OK;
     if (status == PCE_OK) {
-        status = average_doubt(belief, &in->system, stage->final ? probes : ROUGH_PROBES, in->rng,
-                               error);
+        status = average_variance(belief, &in->system, stage->final ? probes : ROUGH_PROBES,
+                                  in->rng, error);
     }
-    if (status == PCE_OK && square > HELD_BACK_MARGIN * (belief->doubt + belief->noise)) {
-        set_doubt(belief, square - belief->noise);
+    if (status == PCE_OK && square > HELD_BACK_MARGIN * (belief->variance + belief->noise)) {
+        set_variance(belief, square - belief->noise);
     }
     if (status == PCE_OK && stage->final && stage->backend->exact &&
         pce_scope_has(belief->prior.scope, PCE_EXACT_FIT)) {
@@ -227,12 +229,12 @@ static pce_status finish(pce_belief *belief, const pce_runs *runs, sitting *in, 
 
 pce_status pce_run_stage(pce_belief **belief, const pce_runs *runs, const pce_stage *stage,
                          const pce_monitor *monitor, pce_error *error) {
-    sitting in = {stage, *runs, pce_rng_create(0, runs->count, 0), .loss = INFINITY,
-                  .best_loss = INFINITY};
+    stage_state in = {stage, *runs, pce_rng_create(0, runs->count, 0), .loss = INFINITY,
+                      .best_loss = INFINITY};
     in.runs.count -= stage->held_back;
     if ((*belief)->learned > 0 && runs->count > (*belief)->learned) {
         /* A noise near 0 hardly moves, so each stage starts from one that the runs can judge. */
-        pce_belief_raise_noise(*belief, NOISE_RESTART * ((*belief)->doubt + (*belief)->noise));
+        pce_belief_raise_noise(*belief, NOISE_RESTART * ((*belief)->variance + (*belief)->noise));
     }
     pce_status status =
         in.rng ? learn_rounds(belief, &in, monitor, error) : pce_out_of_memory(error);

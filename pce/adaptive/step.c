@@ -197,7 +197,7 @@ pce_status pce_take_step(pce_belief *belief, const pce_step *step, pce_error *er
         record_errors(belief, system, &of);
     }
     if (status == PCE_OK && step->search) {
-        status = pce_find_suspects(system, of.posterior.unexplained, &belief->prior, error);
+        status = pce_screen_terms(system, of.posterior.unexplained, &belief->prior, error);
     }
     if (status == PCE_OK && step->update) {
         update_noise(belief, step, &of.posterior);

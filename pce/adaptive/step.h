@@ -8,7 +8,7 @@ typedef struct {
     const pce_stage *stage;
     const pce_system *system; /* on the belief's basis, and prepared for the stage's back end */
     pce_rng *rng;             /* for the draws and the checks of the runs left out, or NULL */
-    bool search;              /* for suspects */
+    bool search;              /* for overlooked terms, by screening */
     bool update;              /* the prior and the noise */
 } pce_step;
 

@@ -38,7 +38,7 @@ static double error_variance(const pce_belief *belief) {
     for (size_t m = 0; m < belief->learned; m++) {
         surprise += pow(belief->left_out[m].residual / belief->left_out[m].deviation, 2);
     }
-    return (belief->doubt + belief->noise) *
+    return (belief->variance + belief->noise) *
            (belief->exact ? 1 : surprise / (double)belief->learned);
 }
 

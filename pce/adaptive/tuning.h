@@ -60,12 +60,12 @@ static const size_t DEGREE_GROWTH = 2;       /* times the highest degree found i
 static const size_t DEGREE_MARGIN = 16;      /* and this many more */
 static const size_t MOST_BOUNDED_DEGREE = 250;
 static const size_t MOST_UNBOUNDED_DEGREE = 100; /* squares overflow soon after */
-static const double SUSPECT_TERMS = 50000;
-static const size_t SUSPECT_DEGREE = 16;
-/* Times log N. By chance the best of N scores 2 log N, but a suspect costs little, and several
+static const double SCREENING_TERMS = 50000;
+static const size_t SCREENING_DEGREE = 16;
+/* Times log N. By chance the best of N scores 2 log N, but a false one costs little, and several
  * missing terms weaken each other's scores. */
-static const double SUSPECT_BAR = 1.2;
-static const double SUSPECT_LEAST_NORM = 0.6; /* of a column, relative to the constant's */
+static const double SCREENING_BAR = 1.2;
+static const double SCREENING_LEAST_NORM = 0.6; /* of a column, relative to the constant's */
 
 /* The posteriors */
 static const double HEAD_RATIO = 1e3; /* of a head's variance to the noise, and to the rows' last */
@@ -117,7 +117,7 @@ static const size_t DRAWS = 20;
 static const size_t PROBES = 1000;        /* random points, over which the variance is averaged */
 static const size_t ROUGH_PROBES = 200;   /* the same, between stages */
 static const size_t DEPENDENT_PROBES = 8; /* times as many, where they alone measure the tails */
-static const double TAIL_CAUTION = 0.12;
+static const double TAIL_CAUTION = 0.12;  /* a power of the whole variance over the probes' */
 static const double PRUNED_SHARE = 0.002; /* of the posterior's variance */
 static const double PRUNED_DRAW_SHARE = 0.05;
 

@@ -29,7 +29,7 @@ typedef struct {
     double typical[LANES], square[LANES], noise[LANES]; /* v at u = 0, r² and c */
     double kept[PCE_MIXTURE_SIZE][LANES], lost[PCE_MIXTURE_SIZE][LANES];
     double surprise[PCE_MIXTURE_SIZE][LANES], weight[PCE_MIXTURE_SIZE][LANES];
-    double mean_kept[LANES], mean_lost[LANES], doubt[LANES], observed[LANES];
+    double mean_kept[LANES], mean_lost[LANES], kept_variance[LANES], observed[LANES];
 } block;
 
 PCE_VECTORISED static void weigh(const pce_mixture *mixture, const double *scales, block *of) {
@@ -70,7 +70,7 @@ PCE_VECTORISED static void weigh(const pce_mixture *mixture, const double *scale
             const double by_kept = of->kept[k][l] - of->mean_kept[l];
             const double by_lost = of->lost[k][l] - of->mean_lost[l];
             const double deviation = of->mean_kept[l] < 0.5 ? by_kept : by_lost;
-            of->doubt[l] += of->weight[k][l] * deviation * deviation;
+            of->kept_variance[l] += of->weight[k][l] * deviation * deviation;
         }
     }
 }
@@ -88,7 +88,7 @@ void pce_tilt(const pce_mixture *mixture, size_t count, const double *typical,
             of.typical[l] = typical[n];
             of.square[l] = cavities[n].mean * cavities[n].mean;
             of.noise[l] = cavities[n].variance;
-            of.mean_kept[l] = of.mean_lost[l] = of.doubt[l] = of.observed[l] = 0;
+            of.mean_kept[l] = of.mean_lost[l] = of.kept_variance[l] = of.observed[l] = 0;
         }
         weigh(mixture, scales, &of);
         for (size_t l = 0; l < pce_min_size(LANES, count - first); l++) {
@@ -98,7 +98,7 @@ void pce_tilt(const pce_mixture *mixture, size_t count, const double *typical,
             }
             law->kept = of.mean_kept[l];
             law->lost = of.mean_lost[l];
-            law->doubt = of.doubt[l];
+            law->kept_variance = of.kept_variance[l];
             law->observed = of.observed[l];
         }
     }

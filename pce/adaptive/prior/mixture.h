@@ -21,9 +21,9 @@ typedef struct {
  * g = v/(v + c) of the cavity's mean r. */
 typedef struct {
     pce_mixture shifts;
-    double kept, lost; /* E g and E (1 − g), each to full relative accuracy */
-    double doubt;      /* Var g */
-    double observed;   /* E g r²/(v + c), which is E g on average if the prior is right */
+    double kept, lost;    /* E g and E (1 − g), each to full relative accuracy */
+    double kept_variance; /* Var g */
+    double observed;      /* E g r²/(v + c), which is E g on average if the prior is right */
 } pce_tilted;
 
 /* The posteriors of `count` coefficients, whose variances at u = 0 are `typical`. */

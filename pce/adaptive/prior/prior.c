@@ -47,8 +47,8 @@ pce_status pce_prior_copy(const pce_prior *prior, pce_prior *copy, pce_error *er
     const pce_candidates *candidates = &prior->candidates;
     pce_decay_copy(&prior->decay, &copy->decay);
     copy->mixture = prior->mixture;
-    memcpy(copy->suspects, prior->suspects, sizeof prior->suspects);
-    copy->suspect_count = prior->suspect_count;
+    memcpy(copy->screened, prior->screened, sizeof prior->screened);
+    copy->screened_count = prior->screened_count;
     memcpy(copy->levels, prior->levels, prior->decay.dimension * sizeof(size_t));
     copy->most_factors = prior->most_factors;
     copy->updates = prior->updates;
@@ -74,12 +74,13 @@ static uint32_t position_of(const pce_term_set *terms, uint64_t key) {
     return position == PCE_ABSENT ? 0 : (uint32_t)position;
 }
 
-static void find_kin(const pce_term_set *terms, size_t n, pce_kin *kin) {
+static void find_parents(const pce_term_set *terms, size_t n, pce_parents *parents) {
     for (size_t k = 0; k < terms->at[n].count; k++) {
         const pce_factor factor = terms->at[n].factors[k];
         const uint64_t step = pce_input_key(factor.input), alone = factor.degree * step;
-        kin[k] = (pce_kin){position_of(terms, terms->keys[n] - step), position_of(terms, alone),
-                           position_of(terms, terms->keys[n] - alone)};
+        parents[k] =
+            (pce_parents){position_of(terms, terms->keys[n] - step), position_of(terms, alone),
+                          position_of(terms, terms->keys[n] - alone)};
     }
 }
 
@@ -87,13 +88,13 @@ pce_status pce_prior_adopt(pce_prior *prior, size_t count, const pce_term *terms
                            const pce_candidates *old, pce_error *error) {
     pce_candidates *made = &prior->candidates;
     const pce_status status = take_terms(prior, count, terms, old, error);
-    made->kin = pce_arena_allocate(&made->arena, count, sizeof *made->kin);
+    made->parents = pce_arena_allocate(&made->arena, count, sizeof *made->parents);
     made->typical = PCE_NEW(&made->arena, double, count);
     if (status != PCE_OK || made->arena.failed) {
         return pce_out_of_memory(error);
     }
     for (size_t n = 0; n < count; n++) {
-        find_kin(&made->terms, n, made->kin[n]);
+        find_parents(&made->terms, n, made->parents[n]);
     }
     set_typical(prior);
     return PCE_OK;
@@ -122,8 +123,8 @@ void pce_prior_variances(const pce_prior *prior, double *variances) {
  * variance is held back where it would take a site of negative variance. */
 static void match_site(pce_site *site, const pce_tilted *law, pce_cavity cavity, double typical) {
     const double damping = SITE_DAMPING;
-    const double widening =
-        fmin(cavity.mean * cavity.mean / cavity.variance * law->doubt, MOST_WIDENING * law->lost);
+    const double widening = fmin(cavity.mean * cavity.mean / cavity.variance * law->kept_variance,
+                                 MOST_WIDENING * law->lost);
     const double variance = cavity.variance * (law->kept + widening) / (law->lost - widening);
     const double centre = -cavity.mean * widening / (law->lost - widening);
     const double offset = log(variance / typical);

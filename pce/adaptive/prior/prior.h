@@ -9,7 +9,7 @@
 #include "pce/adaptive/prior/mixture.h"
 #include "pce/adaptive/scope.h"
 
-enum { PCE_MAX_SUSPECTS = 8, PCE_KEPT_RECURRENCE = 16 };
+enum { PCE_MAX_SCREENED = 8, PCE_KEPT_RECURRENCE = 16 };
 
 typedef struct {
     double centre, offset; /* the site is N(centre, exp(θ · features + offset)) */
@@ -22,14 +22,14 @@ typedef struct {
  * factor alone, and of the other factors. One that is not in play has the constant's position. */
 typedef struct {
     uint32_t lowered, alone, others;
-} pce_kin;
+} pce_parents;
 
 /* The terms in play. The first is the constant. */
 typedef struct {
     pce_arena arena;
     pce_term_set terms;
     pce_site *sites;
-    pce_kin (*kin)[PCE_MAX_FACTORS];
+    pce_parents (*parents)[PCE_MAX_FACTORS];
     double *typical; /* exp(θ · features) */
 } pce_candidates;
 
@@ -42,8 +42,8 @@ typedef struct {
     size_t most_factors; /* pce_system_visible_factors */
     double *recurrences; /* [inputs][PCE_KEPT_RECURRENCE]: the first b of pce_input_recurrence */
     pce_candidates candidates;
-    pce_term suspects[PCE_MAX_SUSPECTS]; /* terms that the next candidates must include */
-    size_t suspect_count;
+    pce_term screened[PCE_MAX_SCREENED]; /* terms that the next candidates must include */
+    size_t screened_count;
 } pce_prior;
 
 /* The candidates have an arena of their own, which the caller frees too. */

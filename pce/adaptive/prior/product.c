@@ -10,8 +10,9 @@ static void predict(const pce_prior *prior, const double *estimates, pce_arena *
     for (size_t n = 1; n < count; n++) {
         const size_t factors = candidates->terms.at[n].count;
         for (size_t k = 0; k < factors && factors >= 2 && factors < PCE_PRODUCT_COUNTS + 2; k++) {
-            const pce_kin kin = candidates->kin[n][k];
-            patterns[(factors - 2) * count + n] += estimates[kin.alone] * estimates[kin.others];
+            const pce_parents parents = candidates->parents[n][k];
+            patterns[(factors - 2) * count + n] +=
+                estimates[parents.alone] * estimates[parents.others];
         }
     }
 }

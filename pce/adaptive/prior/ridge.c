@@ -28,7 +28,7 @@ static void times_linear(const pce_candidates *candidates, const double *raising
         for (size_t k = 0; k < term->count && term->order < ORDER_END; k++) {
             const pce_factor factor = term->factors[k];
             product[n] += raising[factor.input * ORDER_END + factor.degree] *
-                          x[candidates->kin[n][k].lowered];
+                          x[candidates->parents[n][k].lowered];
         }
     }
 }

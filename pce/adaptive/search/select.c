@@ -6,8 +6,9 @@
 
 #include <math.h>
 
-/* Added to the scores, these put the linear terms ahead of the suspects, and both ahead of all. */
-static const double LINEAR_BONUS = 1e3, SUSPECT_BONUS = 500;
+/* Added to the scores, these put the linear terms ahead of the screened ones, and both ahead of
+ * all. */
+static const double LINEAR_BONUS = 1e3, SCREENED_BONUS = 500;
 
 typedef struct {
     double score;
@@ -46,8 +47,8 @@ static void set_limits(search *state, pce_prior *prior) {
         }
     }
     state->max_order = beyond(state->max_order, prior->scope->max_order);
-    decay->top_order = (unsigned)pce_max_size(state->max_order, SUSPECT_DEGREE);
-    decay->top_degree = (unsigned)SUSPECT_DEGREE;
+    decay->top_order = (unsigned)pce_max_size(state->max_order, SCREENING_DEGREE);
+    decay->top_degree = (unsigned)SCREENING_DEGREE;
     for (size_t i = 0; i < decay->dimension; i++) {
         const pce_input *input = pce_inputs_at(prior->scope->inputs, i);
         const size_t most =
@@ -155,7 +156,7 @@ pce_status pce_select_terms(pce_prior *prior, size_t count, double noise, double
                             pce_error *error) {
     const size_t dimension = prior->decay.dimension;
     const pce_candidates *old = &prior->candidates;
-    size_t capacity = 1 + dimension + prior->suspect_count + old->terms.count;
+    size_t capacity = 1 + dimension + prior->screened_count + old->terms.count;
     for (size_t n = 0; n < count; n++) {
         capacity += 2 * reach_of(n, count, dimension);
     }
@@ -172,8 +173,8 @@ pce_status pce_select_terms(pce_prior *prior, size_t count, double noise, double
     }
     set_limits(&state, prior);
     seed(&state, old, importance);
-    for (; prior->suspect_count > 0; prior->suspect_count--) {
-        enqueue(&state, &prior->suspects[prior->suspect_count - 1], SUSPECT_BONUS, -INFINITY);
+    for (; prior->screened_count > 0; prior->screened_count--) {
+        enqueue(&state, &prior->screened[prior->screened_count - 1], SCREENED_BONUS, -INFINITY);
     }
     pce_order_by_size(dimension, importance, ranking);
     const double least_score = log(NEGLIGIBLE_TERM * noise);

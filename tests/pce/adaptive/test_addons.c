@@ -15,7 +15,7 @@ static double mirrored(const double *x) {
 }
 
 static void the_mirror_halves_the_terms_of_a_symmetric_output(void) {
-    check_worth(PCE_MIRROR, (lesson){"uniform*5", mirrored, .runs = 120}, 6, 1.25);
+    check_worth(PCE_MIRROR, (lesson){"uniform*5", mirrored, .runs = 120}, 6, 1.5);
 }
 
 static double ridge(const double *x) {
@@ -38,8 +38,8 @@ static double scattered_terms(const double *x) {
     return 1 + x[2] - x[7] * x[31] + 0.6 * x[4] * x[11] * x[19] + 0.4 * x[9] * x[9] * x[22];
 }
 
-static void suspects_find_scattered_terms(void) {
-    check_worth(PCE_SUSPECTS, (lesson){"uniform*32", scattered_terms, .runs = 130}, 2, 1e6);
+static void screening_finds_scattered_terms(void) {
+    check_worth(PCE_SCREENING, (lesson){"uniform*32", scattered_terms, .runs = 130}, 2, 1e6);
 }
 
 static double cubic(const double *x) {
@@ -97,7 +97,7 @@ static void the_weight_cap_keeps_far_runs_from_ruling_the_fit(void) {
 
 TEST_CASES(TEST(the_mirror_halves_the_terms_of_a_symmetric_output),
            TEST(ridge_trends_predict_a_function_of_one_combination),
-           TEST(product_trends_predict_a_product), TEST(suspects_find_scattered_terms),
+           TEST(product_trends_predict_a_product), TEST(screening_finds_scattered_terms),
            TEST(the_exact_fit_keeps_a_polynomial_s_own_terms),
            TEST(aliasing_owns_up_to_terms_that_vanish_on_the_runs),
            TEST(a_second_start_replaces_a_poor_first_belief),

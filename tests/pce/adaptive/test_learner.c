@@ -173,8 +173,8 @@ static void take_down(ratio *of) {
     pce_inputs_free(of->inputs);
 }
 
-/* The doubt over the error, which a Gauss rule gives with all its tails. */
-static double honesty(uint64_t seed) {
+/* The posterior deviation over the error, which a Gauss rule gives with all its tails. */
+static double calibration(uint64_t seed) {
     enum { NODES = 60 };
     ratio of;
     set_up(&of, seed);
@@ -198,15 +198,15 @@ static double honesty(uint64_t seed) {
     return share;
 }
 
-static void the_doubt_counts_tails_that_no_run_reached(void) {
+static void the_posterior_variance_counts_tails_that_no_run_reached(void) {
     for (uint64_t seed = 0; seed < 6; seed++) {
-        const double share = honesty(seed);
+        const double share = calibration(seed);
         CHECK_THAT(share > 0.2 && share < 5, "the deviation is %g times the error", share);
     }
 }
 
 static void conclusions_and_threads_change_no_later_design(void) {
-    double designs[2][5][2], doubts[2] = {0};
+    double designs[2][5][2], deviations[2] = {0};
     const int threads = omp_get_max_threads();
     for (int pass = 0; pass < 2; pass++) {
         ratio of;
@@ -219,7 +219,7 @@ static void conclusions_and_threads_change_no_later_design(void) {
             pce_conclusion found;
             REQUIRE(pce_learner_conclude(of.learner, &of.runs, PCE_FULL_EFFORT, NULL, &found,
                                          NULL) == PCE_OK);
-            doubts[pass] = found.posterior_sd;
+            deviations[pass] = found.posterior_sd;
             pce_conclusion_clear(&found);
         }
         pce_rng *rng = pce_rng_create(1, 0, 0);
@@ -229,7 +229,7 @@ static void conclusions_and_threads_change_no_later_design(void) {
         take_down(&of);
     }
     omp_set_num_threads(threads);
-    CHECK(doubts[0] == doubts[1]);
+    CHECK(deviations[0] == deviations[1]);
     for (size_t m = 0; m < 5; m++) {
         CHECK(designs[0][m][0] == designs[1][m][0] && designs[0][m][1] == designs[1][m][1]);
     }
@@ -261,5 +261,5 @@ TEST_CASES(TEST(every_kind_of_input_is_fitted_and_designed_for),
            TEST(what_a_layout_hides_is_near_the_error), TEST(random_runs_hide_next_to_nothing),
            TEST(a_product_of_waves_does_not_blow_up_in_the_corners),
            TEST(many_runs_own_up_to_their_corners),
-           TEST(the_doubt_counts_tails_that_no_run_reached),
+           TEST(the_posterior_variance_counts_tails_that_no_run_reached),
            TEST(conclusions_and_threads_change_no_later_design), TEST(a_monitor_cancels_the_fit));

@@ -100,6 +100,30 @@ static void the_mean_of_few_runs_is_stationary(void) {
     clear_example(&made);
 }
 
+/* With this slow a decay the tail is in single precision, and its shares come from the sketch. */
+static void single_precision_and_sketches_are_near_enough(void) {
+    enum { ROWS = 160, COLUMNS = 455 };
+    example made;
+    solve_example(&made, 12, ROWS, 0.3, 1e-3);
+    double misfit[ROWS], pull[COLUMNS], used = 0, trace = 0;
+    const pce_posterior *posterior = &made.posterior;
+    REQUIRE(pce_system_misfit(&made.system, posterior->mean, made.problem.rhs, misfit, NULL) ==
+            PCE_OK);
+    pce_matrix_apply_transposed(made.system.matrix, 1, misfit, pull);
+    for (size_t n = 0; n < COLUMNS; n++) {
+        const double variance = made.problem.variances[n];
+        CHECK_NEAR(posterior->mean[n], variance * pull[n] / made.problem.noise,
+                   1e-2 * sqrt(variance));
+        used += posterior->resolved[n];
+    }
+    for (size_t m = 0; m < ROWS; m++) {
+        trace += posterior->precisions[m];
+    }
+    CHECK_RELATIVE(used, ROWS - trace * made.problem.noise, 0.05);
+    check_spread(&made);
+    clear_example(&made);
+}
+
 static void variances_may_span_more_than_a_gram_matrix_holds(void) {
     example made;
     solve_example(&made, 9, 100, 1e-4, 1e-28);
@@ -143,5 +167,6 @@ static void light_runs_do_not_pass_a_fit_as_exact(void) {
 }
 
 TEST_CASES(TEST(light_runs_do_not_pass_a_fit_as_exact), TEST(the_mean_of_few_runs_is_stationary),
+           TEST(single_precision_and_sketches_are_near_enough),
            TEST(variances_may_span_more_than_a_gram_matrix_holds),
            TEST(many_runs_give_a_posterior_that_is_borne_out));

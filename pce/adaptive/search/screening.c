@@ -5,9 +5,9 @@
 
 #include <math.h>
 
-pce_status pce_suspects_basis(const pce_scope *scope, pce_basis **wide, pce_error *error) {
-    unsigned degree = (unsigned)pce_min_size(scope->max_order, SUSPECT_DEGREE);
-    while (pce_total_degree_size(pce_inputs_count(scope->inputs), degree) > SUSPECT_TERMS) {
+pce_status pce_screening_basis(const pce_scope *scope, pce_basis **wide, pce_error *error) {
+    unsigned degree = (unsigned)pce_min_size(scope->max_order, SCREENING_DEGREE);
+    while (pce_total_degree_size(pce_inputs_count(scope->inputs), degree) > SCREENING_TERMS) {
         degree--;
     }
     return pce_basis_create(scope->inputs, degree, 1, wide, error);
@@ -25,7 +25,7 @@ static void nominate(const pce_basis *wide, size_t n, pce_prior *prior) {
     }
     if (pce_prior_can_see(prior, &term) &&
         pce_term_find(&prior->candidates.terms, &term) == PCE_ABSENT) {
-        prior->suspects[prior->suspect_count++] = term;
+        prior->screened[prior->screened_count++] = term;
     }
 }
 
@@ -35,10 +35,10 @@ static size_t score(const pce_matrix *matrix, const double *unexplained, double 
                     double *scores, size_t *terms) {
     const size_t rows = pce_matrix_row_count(matrix), count = pce_matrix_column_count(matrix);
     const double unit = pce_norm(rows, unexplained) / sqrt((double)rows);
-    const double bar = sqrt(SUSPECT_BAR * log((double)count)) * unit;
+    const double bar = sqrt(SCREENING_BAR * log((double)count)) * unit;
     pce_matrix_apply_transposed(matrix, 1, unexplained, scores);
     pce_matrix_columns(matrix, 1, NULL, column);
-    const double shortest = SUSPECT_LEAST_NORM * pce_norm(rows, column);
+    const double shortest = SCREENING_LEAST_NORM * pce_norm(rows, column);
     size_t passed = 0;
     for (size_t n = 1; n < count; n++) {
         if (fabs(scores[n]) > bar * shortest) {
@@ -51,8 +51,8 @@ static size_t score(const pce_matrix *matrix, const double *unexplained, double 
     return passed;
 }
 
-pce_status pce_find_suspects(const pce_system *system, const double *unexplained, pce_prior *prior,
-                             pce_error *error) {
+pce_status pce_screen_terms(const pce_system *system, const double *unexplained, pce_prior *prior,
+                            pce_error *error) {
     const pce_basis *wide = prior->scope->wide;
     pce_arena arena = {0};
     double *scores = PCE_NEW(&arena, double, pce_basis_size(wide));
@@ -68,8 +68,8 @@ pce_status pce_find_suspects(const pce_system *system, const double *unexplained
         return pce_arena_fail(&arena, error);
     }
     pce_order_by_size(count, scores, order);
-    prior->suspect_count = 0;
-    for (size_t k = 0; k < count && prior->suspect_count < PCE_MAX_SUSPECTS; k++) {
+    prior->screened_count = 0;
+    for (size_t k = 0; k < count && prior->screened_count < PCE_MAX_SCREENED; k++) {
         nominate(wide, terms[order[k]], prior);
     }
     pce_arena_free(&arena);
