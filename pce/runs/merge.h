@@ -17,7 +17,7 @@ typedef struct {
 /* Different values at a point become their mean, with the weight of them all. A run that is only
  * listed again, even with fewer digits, adds nothing, and one whose value is NaN or whose weight is
  * 0 is left out. */
-pce_status pce_merge_runs(const pce_runs *runs, pce_arena *arena, pce_merged_runs *merged,
+pce_status pce_merge_runs(const pce_runs *given, pce_arena *arena, pce_merged_runs *merged,
                           pce_error *error);
 
 /* The scatter, as far as enough of the points were run again for it to hold at all of them. */
