@@ -158,6 +158,19 @@ static pce_interval support_of(const pce_evidence *evidence, const pce_assessmen
                           pce_clopper_pearson(kept + count - (double)evidence->count, count).hi};
 }
 
+/* The most probability of the places where runs fail, which may be on either side of an event. In a
+ * design each failed run weighs as its cell does, with the margin that it would have in a sample.
+ */
+static double failed_probability(const pce_evidence *evidence, const pce_assessment *assessment) {
+    const double failed = (double)assessment->failed_runs;
+    const double all = failed + (double)assessment->run_count;
+    if (failed == 0) {
+        return 0;
+    }
+    const double weight = evidence->failed_share > 0 ? evidence->failed_share * all / failed : 1;
+    return weight * pce_clopper_pearson(failed, all).hi;
+}
+
 pce_probability pce_check_probability(const pce_evidence *evidence,
                                       const pce_assessment *assessment, pce_event event, double tie,
                                       pce_estimate model) {
@@ -183,9 +196,7 @@ pce_probability pce_check_probability(const pce_evidence *evidence,
     if (isnan(model.low) || (unanimous && net != 0)) {
         found = (pce_estimate){found.value, support.lo, support.hi};
     }
-    /* A failed run may have been on either side. */
-    const double failed = (double)assessment->failed_runs;
-    const double unknown = failed > 0 ? pce_clopper_pearson(failed, failed + runs.count).hi : 0;
+    const double unknown = failed_probability(evidence, assessment);
     found = reaching(found, found.value, found.value);
     found = reaching(found, found.low - unknown, found.high + unknown);
     found = unanimous ? reaching(found, support.lo, support.hi) : found;

@@ -17,6 +17,7 @@ typedef struct {
     const double *values;
     const double *predictions; /* by the other runs; by the fit, for a solver that has none */
     pce_interval declared;     /* those of the output's bounds that the user vouches for */
+    double failed_share; /* the probability that the failed runs of a design stand for, or 0 */
 } pce_evidence;
 
 /* `model` is the surrogate's own estimate. Values within `tie` of each other are equal. */

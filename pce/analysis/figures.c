@@ -162,18 +162,20 @@ pce_status pce_estimate_figures(const pce_bundle *bundle, double fit_error, bool
                  width = pce_figure_count(pce_bundle_inputs(bundle));
     const bool independent = pce_inputs_independent(pce_bundle_inputs(bundle));
     pce_arena arena = {0};
-    bool *chosen = PCE_NEW(&arena, bool, outputs);
+    bool *chosen = PCE_NEW(&arena, bool, outputs), *settled = PCE_NEW(&arena, bool, outputs);
     pce_glance *glances = PCE_NEW(&arena, pce_glance, outputs);
     if (arena.failed) {
         return pce_arena_fail(&arena, error);
     }
     pce_bundle unbounded = *bundle;
     unbounded.bounds = independent ? NULL : bundle->bounds;
-    bool settled = pce_is_exact(bundle);
-    pce_status status = settled ? exact_estimates(&unbounded, estimates, error)
-                                : pce_figures_by_quadrature(&unbounded, estimates, &settled, error);
-    if (status == PCE_OK && !settled) {
-        memset(chosen, true, outputs * sizeof(bool));
+    const bool is_exact = pce_is_exact(bundle);
+    pce_status status = is_exact ? exact_estimates(&unbounded, estimates, error)
+                                 : pce_figures_by_quadrature(&unbounded, estimates, settled, error);
+    if (status == PCE_OK && !is_exact) {
+        for (size_t k = 0; k < outputs; k++) {
+            chosen[k] = !settled[k];
+        }
         status = pce_integrate_chosen(&unbounded, chosen, fit_error, indices, estimates, error);
     }
     if (status == PCE_OK && independent && bundle->bounds) {

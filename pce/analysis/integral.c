@@ -12,6 +12,7 @@ enum {
     SWEEPS = 20,
     INPUT_COST = 60,  /* of drawing and mapping one coordinate, in multiplications */
     POINT_COST = 200, /* of a scale, and of the sums */
+    SCALE_COST = 40,  /* of the same for each further output on a curved scale */
     OVERDRAFT = 4,    /* the first attempt may cost this many times what is affordable */
 };
 
@@ -107,7 +108,9 @@ static const pce_bundle *normalise(const pce_bundle *bundle, double *units, pce_
     }
     *normalised = *bundle;
     if (bundle->scale.unit != 0) {
-        units[0] = fabs(bundle->scale.unit);
+        for (size_t k = 0; k < bundle->output_count; k++) {
+            units[k] = fabs(bundle->scale.unit);
+        }
         normalised->scale.origin /= units[0];
         normalised->scale.unit /= units[0];
     }
@@ -144,10 +147,11 @@ pce_status pce_integrand_create(const pce_bundle *bundle, pce_arena *arena,
     integrand->stretch = bundle->scale.unit != 0 && unbounded > 0.1 ? TAIL_STRETCH : 1;
     if (status == PCE_OK && pce_inputs_independent(inputs)) {
         integrand->exact = PCE_NEW(arena, double, pce_figure_count(inputs));
-        if (!integrand->exact) {
+        const pce_bundle first = pce_bundle_single(bundle, 0, arena);
+        if (arena->failed) {
             return pce_out_of_memory(error);
         }
-        pce_exact_figures(bundle->basis, bundle->coefficients, integrand->exact);
+        pce_exact_figures(first.basis, first.coefficients, integrand->exact);
     }
     return status;
 }
@@ -207,7 +211,8 @@ pce_status pce_integrate(const pce_integrand *integrand, const pce_estimator *es
     const size_t length = bundle->output_count * estimator->width, members = bundle->members;
     const size_t point_cost =
         bundle->mode_count * (pce_basis_size(bundle->basis) + bundle->output_count) +
-        INPUT_COST * integrand->dimension + POINT_COST;
+        INPUT_COST * integrand->dimension + POINT_COST +
+        (bundle->scale.unit != 0 ? SCALE_COST * (bundle->output_count - 1) : 0);
     const double affordable =
         estimator->work / (double)(PCE_REPLICATES * estimator->points * point_cost);
     pce_arena arena = {0};

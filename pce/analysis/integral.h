@@ -40,7 +40,7 @@ typedef struct {
     double *direction; /* [dimension], of norm 1: the one in which the first output rises most */
     /* Points are stretched by this along it, to reach the tail that holds a skewed variance. */
     double stretch;
-    double *exact; /* with independent inputs, the figures of the polynomial itself */
+    double *exact; /* with independent inputs, the figures of the first polynomial */
 } pce_integrand;
 
 pce_status pce_integrand_create(const pce_bundle *bundle, pce_arena *arena,

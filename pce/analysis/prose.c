@@ -58,7 +58,8 @@ static void write_expansion(FILE *stream, const pce_bundle *bundle) {
     if (bundle->loadings) {
         fprintf(stream, ", in %zu modes that %zu outputs share", bundle->mode_count - 1,
                 bundle->output_count);
-    } else if (bundle->scale.unit != 0 && bundle->scale.power == 0) {
+    }
+    if (bundle->scale.unit != 0 && bundle->scale.power == 0) {
         fputs(", on a logarithmic scale", stream);
     } else if (bundle->scale.unit != 0) {
         fprintf(stream, ", on the scale of the power %.3g", bundle->scale.power);
@@ -416,7 +417,7 @@ static void write_field_findings(FILE *stream, const pce_surrogate *surrogate) {
 
 pce_status pce_write_field(FILE *stream, const pce_surrogate *surrogate,
                            const pce_report_settings *settings, pce_error *error) {
-    size_t verdicts[PCE_UNTRUSTED + 1] = {0}, worst = 0, modes = 0, sharing = 0;
+    size_t verdicts[PCE_UNTRUSTED + 1] = {0}, worst = 0, modes = 0, sharing = 0, curved = 0;
     for (size_t k = 0; k < surrogate->output_count; k++) {
         const pce_assessment *of = &surrogate->outputs[k].assessment;
         const pce_bundle *bundle = pce_output_bundle(surrogate, k);
@@ -424,14 +425,18 @@ pce_status pce_write_field(FILE *stream, const pce_surrogate *surrogate,
         worst =
             of->response_error > surrogate->outputs[worst].assessment.response_error ? k : worst;
         sharing += bundle->loadings != NULL;
+        curved += bundle->loadings && bundle->scale.unit != 0;
         modes += bundle->loadings && surrogate->outputs[k].place == 0 ? bundle->mode_count - 1 : 0;
     }
     fprintf(stream, "\n%zu outputs; 'analyze --outputs NAMES' reports any in full\n",
             surrogate->output_count);
     write_text(stream, "solver", surrogate->outputs[worst].method);
     if (sharing > 0) {
-        fprintf(stream, "  %-*s%zu, which %zu outputs share\n", LABEL_WIDTH, "modes", modes,
-                sharing);
+        fprintf(stream, "  %-*s%zu, which %zu outputs share", LABEL_WIDTH, "modes", modes, sharing);
+        if (curved > 0) {
+            fprintf(stream, ", %zu of them on a logarithmic scale", curved);
+        }
+        fputc('\n', stream);
     }
     fprintf(stream, "  %-*s%zu good, %zu rough, %zu untrusted\n", LABEL_WIDTH, "verdicts",
             verdicts[PCE_GOOD], verdicts[PCE_ROUGH], verdicts[PCE_UNTRUSTED]);

@@ -3,8 +3,12 @@
 #include "pce/core/vectors.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { MOST_AXES = 6, MOST_NODES = 48, MOST_POINTS = 20000 };
+enum { MOST_AXES = 6, MOST_NODES = 48, MOST_POINTS = 20000, LEAST_NODES = 3 };
+
+/* Of all outputs and members in one rule. Only a field comes near it. */
+static const double MOST_VALUES = 1.5e7;
 
 /* The rule must agree this well with one of two thirds its nodes: in a share of the standard
  * deviation, or in an index. It is then far better than that. */
@@ -58,7 +62,8 @@ static void sum_figures(const product_rule *rule, const double *weights, double 
         mean += weights[m] * values[m * stride];
     }
     for (size_t m = 0; m < rule->count; m++) {
-        largest = fmax(largest, sqrt(weights[m]) * fabs(values[m * stride] - mean));
+        const double size = sqrt(weights[m]) * fabs(values[m * stride] - mean);
+        largest = size > largest ? size : largest;
     }
     for (size_t m = 0; m < rule->count; m++) {
         values[m * stride] = (values[m * stride] - mean) / largest;
@@ -88,9 +93,25 @@ static void sum_figures(const product_rule *rule, const double *weights, double 
     }
 }
 
-/* figures [members][figure count], which arrive as zeros. */
+/* values [count][members] of one output, from those of the modes. */
+static void mix_output(const pce_bundle *bundle, size_t output, size_t members, size_t count,
+                       const double *of_modes, double *values) {
+    const size_t modes = bundle->mode_count;
+    for (size_t n = 0; n < count * members; n++) {
+        values[n] = bundle->loadings
+                        ? pce_dot(modes, bundle->loadings + output * modes, of_modes + n * modes)
+                        : of_modes[n];
+    }
+    const pce_bundle single = {.output_count = 1,
+                               .scale = bundle->scale,
+                               .bounds = bundle->bounds ? bundle->bounds + output : NULL};
+    pce_bundle_to_outputs(&single, members, count, values);
+}
+
+/* figures [outputs][members][figure count], which arrive as zeros, of the `chosen` outputs. */
 static pce_status apply_rule(const pce_bundle *bundle, product_rule *rule, size_t nodes,
-                             size_t members, double *figures, pce_error *error) {
+                             size_t members, const bool *chosen, double *figures,
+                             pce_error *error) {
     const pce_inputs *inputs = pce_bundle_inputs(bundle);
     const size_t dimension = pce_inputs_count(inputs);
     pce_status status = lay_rule(inputs, nodes, rule, error);
@@ -98,6 +119,7 @@ static pce_status apply_rule(const pce_bundle *bundle, product_rule *rule, size_
     double *points = PCE_NEW(&arena, double, (rule->count * dimension));
     double *weights = PCE_NEW(&arena, double, rule->count);
     double *values = PCE_NEW(&arena, double, (rule->count * members));
+    double *of_modes = PCE_NEW(&arena, double, (rule->count * members * bundle->mode_count));
     if (arena.failed) {
         return pce_arena_fail(&arena, error);
     }
@@ -110,49 +132,75 @@ static pce_status apply_rule(const pce_bundle *bundle, product_rule *rule, size_
         }
     }
     if (status == PCE_OK) {
-        status = pce_bundle_polynomials(bundle, members, rule->count, points, values, error);
-        pce_bundle_to_outputs(bundle, members, rule->count, values);
+        status = pce_bundle_modes(bundle, members, rule->count, points, of_modes, error);
     }
-    for (size_t r = 0; status == PCE_OK && r < members; r++) {
-        sum_figures(rule, weights, values + r, members, dimension,
-                    figures + r * pce_figure_count(inputs));
+    for (size_t k = 0; status == PCE_OK && k < bundle->output_count; k++) {
+        if (!chosen[k]) {
+            continue;
+        }
+        mix_output(bundle, k, members, rule->count, of_modes, values);
+        for (size_t r = 0; r < members; r++) {
+            sum_figures(rule, weights, values + r, members, dimension,
+                        figures + (k * members + r) * pce_figure_count(inputs));
+        }
     }
     pce_arena_free(&arena);
     return status;
 }
 
+/* At most `nodes`, and few enough for so many values at each point. */
+static size_t affordable_nodes(const product_rule *rule, size_t nodes, size_t values) {
+    const double points = fmin(MOST_POINTS, MOST_VALUES / (double)values);
+    return (size_t)fmin(fmax(pow(points, 1 / (double)rule->axis_count), LEAST_NODES),
+                        (double)nodes);
+}
+
 pce_status pce_figures_by_quadrature(const pce_bundle *bundle, pce_estimate *estimates,
                                      bool *settled, pce_error *error) {
     const size_t width = pce_figure_count(pce_bundle_inputs(bundle));
+    const size_t outputs = bundle->output_count, members = bundle->members;
     product_rule rule = {0};
-    *settled = pce_inputs_independent(pce_bundle_inputs(bundle)) && find_axes(bundle->basis, &rule);
-    if (!*settled) {
+    const bool applies =
+        pce_inputs_independent(pce_bundle_inputs(bundle)) && find_axes(bundle->basis, &rule);
+    memset(settled, applies, outputs * sizeof(bool));
+    if (!applies) {
         return PCE_OK;
     }
-    const size_t nodes = (size_t)fmin(pow(MOST_POINTS, 1 / (double)rule.axis_count), MOST_NODES);
+    const size_t nodes = affordable_nodes(&rule, MOST_NODES, outputs);
+    const size_t fewer = pce_min_size((2 * nodes + 2) / 3, nodes - 1);
     pce_arena arena = {0};
-    double *fine = PCE_NEW(&arena, double, width);
-    double *coarse = PCE_NEW(&arena, double, (bundle->members * width));
-    pce_status status =
-        arena.failed ? pce_out_of_memory(error) : apply_rule(bundle, &rule, nodes, 1, fine, error);
-    const size_t fewer = (2 * nodes + 2) / 3;
+    double *fine = PCE_NEW(&arena, double, (outputs * width));
+    double *coarse = PCE_NEW(&arena, double, (outputs * width));
+    double *drawn = PCE_NEW(&arena, double, (outputs * members * width));
+    pce_status status = arena.failed ? pce_out_of_memory(error)
+                                     : apply_rule(bundle, &rule, nodes, 1, settled, fine, error);
     if (status == PCE_OK) {
-        status = apply_rule(bundle, &rule, fewer, 1, coarse, error);
+        status = apply_rule(bundle, &rule, fewer, 1, settled, coarse, error);
     }
-    for (size_t f = 0; status == PCE_OK && f < width; f++) {
-        *settled = *settled &&
-                   fabs(fine[f] - coarse[f]) <= AGREEMENT * (f < PCE_INDICES ? fine[PCE_SD] : 1);
+    bool any = false;
+    for (size_t k = 0; status == PCE_OK && k < outputs; k++) {
+        const double *one = fine + k * width, *other = coarse + k * width;
+        for (size_t f = 0; f < width; f++) {
+            settled[k] = settled[k] &&
+                         fabs(one[f] - other[f]) <= AGREEMENT * (f < PCE_INDICES ? one[PCE_SD] : 1);
+        }
+        any = any || settled[k];
     }
-    if (status == PCE_OK && *settled && bundle->members > 1) {
-        status = apply_rule(bundle, &rule, fewer, bundle->members, coarse, error);
+    /* The draws change a figure by little, and a rough rule shows how much. */
+    if (status == PCE_OK && any && members > 1) {
+        status = apply_rule(bundle, &rule, affordable_nodes(&rule, fewer, outputs * members),
+                            members, settled, drawn, error);
     }
-    for (size_t r = 1; status == PCE_OK && r < bundle->members; r++) {
-        pce_add_scaled(width, -1, coarse, coarse + r * width);
-    }
-    const pce_coverage coverage = pce_coverage_for(bundle->members - 1);
-    for (size_t f = 0; status == PCE_OK && f < width; f++) {
-        estimates[f] = pce_bracket(fine[f], fabs(fine[f] - coarse[f]) / 2, coverage,
-                                   coarse + width + f, width);
+    const pce_coverage coverage = pce_coverage_for(members - 1);
+    for (size_t k = 0; status == PCE_OK && k < outputs; k++) {
+        double *own = drawn + k * members * width;
+        for (size_t r = 1; r < members; r++) {
+            pce_add_scaled(width, -1, own, own + r * width);
+        }
+        for (size_t f = 0, n = k * width; f < width; f++, n++) {
+            estimates[n] = pce_bracket(fine[n], fabs(fine[n] - coarse[n]) / 2, coverage,
+                                       own + width + f, width);
+        }
     }
     pce_arena_free(&arena);
     return status;

@@ -60,8 +60,9 @@ pce_bundle pce_bundle_single(const pce_bundle *bundle, size_t output, pce_arena 
                                       : NULL};
 }
 
-static pce_status evaluate_modes(const pce_bundle *bundle, size_t vectors, size_t count,
-                                 const double *points, double *values, pce_error *error) {
+pce_status pce_bundle_modes(const pce_bundle *bundle, size_t members, size_t count,
+                            const double *points, double *values, pce_error *error) {
+    const size_t vectors = members * bundle->mode_count;
     return vectors == 1 ? pce_basis_combine(bundle->basis, bundle->coefficients, count, points,
                                             values, error)
                         : pce_basis_combine_many(bundle->basis, vectors, bundle->coefficients,
@@ -71,13 +72,13 @@ static pce_status evaluate_modes(const pce_bundle *bundle, size_t vectors, size_
 pce_status pce_bundle_polynomials(const pce_bundle *bundle, size_t members, size_t count,
                                   const double *points, double *values, pce_error *error) {
     if (!bundle->loadings) {
-        return evaluate_modes(bundle, members, count, points, values, error);
+        return pce_bundle_modes(bundle, members, count, points, values, error);
     }
     const size_t modes = bundle->mode_count;
     pce_arena arena = {0};
     double *of_modes = PCE_NEW(&arena, double, (count * members * modes));
     const pce_status status =
-        of_modes ? evaluate_modes(bundle, members * modes, count, points, of_modes, error)
+        of_modes ? pce_bundle_modes(bundle, members, count, points, of_modes, error)
                  : pce_out_of_memory(error);
     if (status == PCE_OK) {
         const int threads = pce_blas_hold();

@@ -1,7 +1,7 @@
 /* Outputs on one basis, with their error bars, in the form that evaluation and analysis take.
  *
  * A bundle has *members*. The first is the estimate, and each other is one draw of its error. Each
- * output is a mixture of the bundle's modes, or is its only mode. */
+ * output is a mixture of the bundle's modes, or is its only mode, taken through the scale. */
 #ifndef PCE_EXPANSION_BUNDLE_H
 #define PCE_EXPANSION_BUNDLE_H
 
@@ -47,6 +47,10 @@ void pce_bundle_mix(const pce_bundle *bundle, size_t member, size_t first, size_
 
 /* One output as a bundle of its own. Check `arena->failed` afterwards. */
 pce_bundle pce_bundle_single(const pce_bundle *bundle, size_t output, pce_arena *arena);
+
+/* values [count][members][mode count] of the first `members`. */
+pce_status pce_bundle_modes(const pce_bundle *bundle, size_t members, size_t count,
+                            const double *points, double *values, pce_error *error);
 
 /* values [count][members][output count] of the first `members`, on the polynomial's scale. */
 pce_status pce_bundle_polynomials(const pce_bundle *bundle, size_t members, size_t count,

@@ -2,8 +2,8 @@
  * most without their own fit. Principal components would need fewer, but they spread the errors of
  * the hardest outputs over all the rest.
  *
- * Only fits on the linear scale can be mixed. So a member is first fitted as it would be alone, and
- * what its scale gains there is taken to be lost by the outputs that are like it. */
+ * Only fits on the field's scale can be mixed. So a member is first fitted as it would be alone,
+ * and what its scale gains there is taken to be lost by the outputs that are like it. */
 #include "pce/surrogate/field.h"
 
 #include "pce/core/monitor.h"
@@ -11,8 +11,8 @@
 #include "pce/expansion/expansion.h"
 #include "pce/surrogate/difficulty.h"
 #include "pce/surrogate/each.h"
-#include "pce/surrogate/settings.h"
 #include "pce/surrogate/skeleton.h"
+#include "pce/surrogate/units.h"
 
 #include <math.h>
 
@@ -21,19 +21,19 @@ enum { BATCH = 4 }; /* members fitted side by side */
  * first outputs past PCE_FEW_OUTPUTS lose nothing. */
 enum { LEAST_MEMBERS = 2 * PCE_FEW_OUTPUTS };
 
-/* Estimates of an error are not good enough to tell a smaller loss than this. */
-static const double TOLERATED_LOSS = 2;
-/* Each output that leaves for a scale costs a fit. So the n-th must gain (n / this)² times more. */
-static const double CHEAP_FITS = 100;
+/* Each output that leaves for a scale costs a fit, so only those that gain most do. */
+enum { MOST_LEAVERS = 128 };
 
 typedef struct {
-    const pce_run_table *table;
+    const pce_field *field;
+    const pce_run_table *table; /* on its scale */
     pce_skeleton skeleton, plan;
     pce_expansion **expansions; /* a constant, and then the members' */
     pce_expansion **alone;      /* the members' on their own scales */
     pce_fit_info *infos;
     double *left_out; /* [table count][members]: their predictions of each run from the others */
     double *errors;   /* [outputs] of the mixtures, in units of their spreads */
+    double *slopes;   /* [outputs]: from an error on the scale to one in the output's units */
     bool *shares;     /* [outputs] */
 } field_fit;
 
@@ -48,13 +48,14 @@ static void plan_batch(pce_skeleton *plan) {
             neediest = loss > most ? k : neediest;
             most = fmax(most, loss);
         }
-        if (most > (plan->count < LEAST_MEMBERS ? 0 : TOLERATED_LOSS)) {
+        if (most > (plan->count < LEAST_MEMBERS ? 0 : PCE_TOLERATED_LOSS)) {
             pce_skeleton_add(plan, neediest, pce_skeleton_own_error(plan, neediest));
         }
     }
 }
 
-/* Fits the planned members from `first` on, and again on the linear scale those that left it. */
+/* Fits the planned members from `first` on, and again on the field's scale those that may be off
+ * it. */
 static pce_status fit_members(field_fit *fit, size_t first, const pce_fit_settings *settings,
                               const pce_monitor *monitor, pce_error *error) {
     const size_t count = fit->plan.count - first;
@@ -64,11 +65,11 @@ static pce_status fit_members(field_fit *fit, size_t first, const pce_fit_settin
     }
     pce_fit_settings watched = *settings;
     watched.monitor = PCE_PHASE(monitor, 0, 0.5);
-    pce_status status = pce_fit_each(fit->table, count, outputs, &watched, fit->alone + first,
-                                     fit->infos + first, error);
+    pce_status status = pce_fit_each(fit->field->given, count, outputs, &watched,
+                                     fit->alone + first, fit->infos + first, error);
     for (size_t s = first; status == PCE_OK && s < first + count; s++) {
         const pce_expansion_parts *parts = pce_expansion_parts_of(fit->alone[s]);
-        if (parts->scale.unit == 0) {
+        if (parts->scale.unit == 0 && fit->field->scale.unit == 0) {
             status = pce_expansion_assemble(parts, &fit->expansions[1 + s], error);
         } else {
             places[scaled] = s;
@@ -164,7 +165,7 @@ static pce_status check_errors(field_fit *fit, pce_arena *arena, pce_error *erro
         fit->errors[k] = pce_skeleton_error(skeleton, k);
         fit->errors[k] = shown > fit->errors[k] ? shown : fit->errors[k];
     }
-    return PCE_OK;
+    return pce_error_slopes(fit->field, skeleton, fit->expansions + 1, fit->slopes, error);
 }
 
 /* Marks the outputs that stay in the field: not those that a full skeleton cannot serve, nor those
@@ -175,8 +176,9 @@ static size_t choose_sharers(field_fit *fit, double *losses, size_t *order) {
     const pce_modes *modes = skeleton->modes;
     for (size_t k = 0; k < modes->output_count; k++) {
         const size_t s = skeleton->nearest[k];
-        const double gain =
-            pce_expansion_cv_error(fit->expansions[1 + s]) / pce_expansion_cv_error(fit->alone[s]);
+        const double gain = fit->slopes[skeleton->members[s]] *
+                            pce_expansion_cv_error(fit->expansions[1 + s]) /
+                            pce_expansion_cv_error(fit->alone[s]);
         losses[k] = fit->errors[k] /
                     fmax(pce_skeleton_own_error(skeleton, k) / fmax(gain, 1), PCE_NEGLIGIBLE_ERROR);
     }
@@ -184,12 +186,11 @@ static size_t choose_sharers(field_fit *fit, double *losses, size_t *order) {
     size_t count = 0;
     for (size_t rank = 0; rank < modes->output_count; rank++) {
         const size_t k = order[rank], nearest = skeleton->members[skeleton->nearest[k]];
-        const double tolerated = TOLERATED_LOSS * fmax(pow((double)rank / CHEAP_FITS, 2), 1);
-        if (k != nearest && pce_skeleton_loss(skeleton, k) <= TOLERATED_LOSS &&
-            losses[k] <= tolerated) {
-            count += fit->shares[nearest] || losses[nearest] > TOLERATED_LOSS ? 1 : 2;
+        if (k != nearest && pce_skeleton_loss(skeleton, k) <= PCE_TOLERATED_LOSS &&
+            (losses[k] <= PCE_TOLERATED_LOSS || rank >= MOST_LEAVERS)) {
+            count += fit->shares[nearest] || losses[nearest] > PCE_TOLERATED_LOSS ? 1 : 2;
             fit->shares[k] = true;
-            fit->shares[nearest] = losses[nearest] <= TOLERATED_LOSS;
+            fit->shares[nearest] = losses[nearest] <= PCE_TOLERATED_LOSS;
         }
     }
     return count;
@@ -234,15 +235,14 @@ static pce_status add_field(field_fit *fit, pce_arena *arena, pce_surrogate *sur
     for (size_t k = 0, place = 0; place < count; place += shares[k++]) {
         if (shares[k]) {
             remainders[place] = take_loadings(fit, k, loadings + place * width);
-            placements[modes->outputs[k]] = (pce_placement){true,
-                                                            surrogate->group_count,
-                                                            place,
-                                                            modes->spreads[k] * fit->errors[k],
-                                                            fit->infos[skeleton->nearest[k]],
-                                                            1 + skeleton->nearest[k]};
+            const double cv_error = fit->slopes[k] * modes->spreads[k] * fit->errors[k];
+            const size_t s = skeleton->nearest[k];
+            placements[modes->outputs[k]] = (pce_placement){
+                true, surrogate->group_count, place, cv_error, fit->infos[s], 1 + s};
         }
     }
-    const pce_mixture mixture = {width, count, fit->expansions, loadings, remainders};
+    const pce_mixture mixture = {width,    count,      fit->expansions,
+                                 loadings, remainders, fit->field->scale};
     return pce_surrogate_add_group(surrogate, &mixture, error);
 }
 
@@ -264,36 +264,25 @@ static pce_status add_lone_members(field_fit *fit, pce_surrogate *surrogate,
     return status;
 }
 
-/* Those who name a sparse solver want its own terms, and a given epsilon is for one output. */
-static bool may_share(const pce_run_table *table, const pce_fit_settings *settings) {
-    return !settings->separate && settings->scale != PCE_SCALE_LOG &&
-           settings->epsilon == PCE_CROSS_VALIDATE && table->count > PCE_FEW_OUTPUTS &&
-           (pce_may_be_adaptive(settings) || settings->solver == pce_solver_find("ls"));
-}
-
-pce_status pce_fit_fields(const pce_run_table *table, const pce_fit_settings *settings,
-                          pce_surrogate *surrogate, pce_placement *placements, pce_error *error) {
+pce_status pce_fit_field(const pce_field *field, const pce_fit_settings *settings,
+                         pce_surrogate *surrogate, pce_placement *placements, pce_error *error) {
+    const pce_run_table *table = &field->scaled;
+    const pce_modes *modes = &field->modes;
     pce_arena arena = {0};
-    pce_modes modes = {0};
-    pce_status status =
-        may_share(table, settings) ? pce_find_modes(table, &arena, &modes, error) : PCE_OK;
-    if (status != PCE_OK || modes.output_count == 0) {
-        pce_arena_free(&arena);
-        return status;
-    }
-    double *difficulties = PCE_NEW(&arena, double, modes.output_count);
+    double *difficulties = PCE_NEW(&arena, double, modes->output_count);
     const size_t runs = pce_run_table_distinct(table);
-    field_fit fit = {table, pce_skeleton_create(&modes, difficulties, runs, &arena),
-                     .plan = pce_skeleton_create(&modes, difficulties, runs, &arena)};
+    field_fit fit = {field, table, pce_skeleton_create(modes, difficulties, runs, &arena),
+                     .plan = pce_skeleton_create(modes, difficulties, runs, &arena)};
     fit.expansions = PCE_NEW(&arena, pce_expansion *, 1 + fit.skeleton.capacity);
     fit.alone = PCE_NEW(&arena, pce_expansion *, fit.skeleton.capacity);
-    fit.errors = PCE_NEW(&arena, double, modes.output_count);
-    fit.shares = PCE_NEW(&arena, bool, modes.output_count);
+    fit.errors = PCE_NEW(&arena, double, modes->output_count);
+    fit.slopes = PCE_NEW(&arena, double, modes->output_count);
+    fit.shares = PCE_NEW(&arena, bool, modes->output_count);
     fit.infos = PCE_NEW(&arena, pce_fit_info, fit.skeleton.capacity);
     if (arena.failed) {
         return pce_arena_fail(&arena, error);
     }
-    status = pce_find_difficulties(table, &modes, difficulties, error);
+    pce_status status = pce_find_difficulties(table, modes, difficulties, error);
     if (status == PCE_OK) {
         status = grow_skeleton(&fit, settings, error);
     }

@@ -2,7 +2,18 @@
 #ifndef PCE_SURROGATE_FIELD_H
 #define PCE_SURROGATE_FIELD_H
 
+#include "pce/surrogate/modes.h"
 #include "pce/surrogate/surrogate.h"
+
+#define PCE_TOLERATED_LOSS 2.0 /* estimates of an error cannot tell a smaller factor than this */
+
+/* Outputs that move together on one scale. */
+typedef struct {
+    const pce_run_table *given;
+    pce_output_scale scale;
+    pce_run_table scaled; /* the same runs on that scale */
+    pce_modes modes;      /* of those */
+} pce_field;
 
 /* Where an output of a table has gone. */
 typedef struct {
@@ -13,9 +24,9 @@ typedef struct {
     size_t nearest_mode;
 } pce_placement;
 
-/* Adds groups to the surrogate for the outputs that lose nothing by sharing modes, and fills in
- * their `placements` [output count]. */
-pce_status pce_fit_fields(const pce_run_table *table, const pce_fit_settings *settings,
-                          pce_surrogate *surrogate, pce_placement *placements, pce_error *error);
+/* Adds groups to the surrogate for those of its outputs that lose nothing by sharing modes, and
+ * fills in their `placements` [output count]. */
+pce_status pce_fit_field(const pce_field *field, const pce_fit_settings *settings,
+                         pce_surrogate *surrogate, pce_placement *placements, pce_error *error);
 
 #endif

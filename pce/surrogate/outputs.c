@@ -4,9 +4,9 @@
 #include "pce/core/text.h"
 #include "pce/runs/runs.h"
 #include "pce/surrogate/each.h"
-#include "pce/surrogate/field.h"
 #include "pce/surrogate/record.h"
 #include "pce/surrogate/settings.h"
+#include "pce/surrogate/sharing.h"
 
 #include <math.h>
 

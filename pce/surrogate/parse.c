@@ -145,6 +145,10 @@ static pce_status gather_loadings(reader *from, size_t first, pce_mixture *mixtu
                                   pce_arena *arena, pce_error *error) {
     const double first_mode = number_or(json_array_get(from->outputs, first), "first_mode", NAN);
     const size_t group = from->surrogate->group_count + 1, count = json_array_size(from->outputs);
+    const json_t *scale = json_object_get(json_array_get(from->outputs, first), "scale");
+    if (scale && read_scale(scale, &mixture->scale, error) != PCE_OK) {
+        return PCE_INVALID;
+    }
     for (size_t k = first; k < count; k++) {
         const json_t *output = json_array_get(from->outputs, k);
         if (number_or(output, "first_mode", NAN) == first_mode) {
@@ -152,6 +156,11 @@ static pce_status gather_loadings(reader *from, size_t first, pce_mixture *mixtu
                 return pce_fail(error, PCE_INVALID,
                                 "output %zu shares its modes, and needs %zu loadings", k + 1,
                                 mixture->mode_count);
+            }
+            const json_t *own = json_object_get(output, "scale");
+            if (own != scale && !json_equal(own, scale)) {
+                return pce_fail(error, PCE_INVALID,
+                                "output %zu shares its modes, and needs their scale", k + 1);
             }
             from->groups[k] = group;
             from->places[k] = mixture->output_count++;
@@ -292,10 +301,14 @@ static pce_status read_runs(const json_t *object, pce_surrogate *surrogate, size
                                    "run_values must rise, with run_predictions, run_count and "
                                    "failed_runs to match");
     }
+    const double failed_share = number_or(object, "failed_share", 0);
+    if (failed_share < 0 || failed_share > 1) {
+        return pce_fail(error, PCE_INVALID, "failed_share must lie between 0 and 1");
+    }
     pce_assessment *assessment = &surrogate->outputs[output].assessment;
     assessment->run_count = (size_t)json_number_value(run_count);
     assessment->failed_runs = (size_t)json_number_value(failed_runs);
-    pce_surrogate_set_runs(surrogate, output, count, numbers, numbers + count);
+    pce_surrogate_set_runs(surrogate, output, count, numbers, numbers + count, failed_share);
     return PCE_OK;
 }
 

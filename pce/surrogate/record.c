@@ -1,5 +1,6 @@
 #include "pce/surrogate/record.h"
 
+#include "pce/analysis/cells.h"
 #include "pce/core/order.h"
 
 #include <math.h>
@@ -35,6 +36,7 @@ typedef struct {
     const pce_run_table *table;
     const double *fitted; /* [table count][output count] */
     double *values;       /* NaN where a run failed or was dropped */
+    double *cells; /* the probability that each stands for in a design with failures, or zeros */
     double *keys;
     size_t *rows, *order;
     bool *outlying;
@@ -65,9 +67,11 @@ static void record_output(pce_surrogate *surrogate, size_t output, const workspa
     const pce_expansion_parts *parts = pce_expansion_parts_of(fit);
     pce_mark_outliers(fit, table->count, work->outlying);
     size_t count = 0;
+    double failed_share = 0;
     for (size_t m = 0; m < table->count; m++) {
         const double value = table->values[m * table->output_count + output];
         assessment->failed_runs += isnan(value) ? 1 : 0;
+        failed_share += isnan(value) ? work->cells[m] : 0;
         work->values[m] = work->outlying[m] && parts->outliers_dropped ? NAN : value;
         work->rows[count] = m;
         work->keys[count] = -work->values[m];
@@ -97,7 +101,15 @@ static void record_output(pce_surrogate *surrogate, size_t output, const workspa
         values[kept + k] = pce_clamp(pce_output_bounds(surrogate, output),
                                      isfinite(prediction) ? prediction : values[k]);
     }
-    pce_surrogate_set_runs(surrogate, output, kept, values, values + kept);
+    pce_surrogate_set_runs(surrogate, output, kept, values, values + kept, fmin(failed_share, 1));
+}
+
+static bool has_failure(const pce_run_table *table) {
+    size_t n = 0;
+    while (n < table->count * table->output_count && !isnan(table->values[n])) {
+        n++;
+    }
+    return n < table->count * table->output_count;
 }
 
 pce_status pce_record_runs(pce_surrogate *surrogate, const pce_run_table *table, bool infer,
@@ -107,13 +119,17 @@ pce_status pce_record_runs(pce_surrogate *surrogate, const pce_run_table *table,
     const workspace work = {.table = table,
                             .fitted = fitted,
                             .values = PCE_NEW(&arena, double, table->count),
+                            .cells = PCE_NEW(&arena, double, table->count),
                             .keys = PCE_NEW(&arena, double, table->count),
                             .rows = PCE_NEW(&arena, size_t, table->count),
                             .order = PCE_NEW(&arena, size_t, table->count),
                             .outlying = PCE_NEW(&arena, bool, table->count)};
-    const pce_status status = arena.failed ? pce_out_of_memory(error)
-                                           : pce_surrogate_evaluate(surrogate, table->count,
-                                                                    table->points, fitted, error);
+    pce_status status = arena.failed ? pce_out_of_memory(error)
+                                     : pce_surrogate_evaluate(surrogate, table->count,
+                                                              table->points, fitted, error);
+    if (status == PCE_OK && table->designed && has_failure(table)) {
+        status = pce_cell_shares(table, work.cells, error);
+    }
     for (size_t k = 0; status == PCE_OK && k < table->output_count; k++) {
         record_output(surrogate, k, &work, infer);
     }

@@ -71,6 +71,9 @@ static json_t *set_evidence(json_t *object, const pce_evidence *evidence) {
     if (pce_has_bound(evidence->declared)) {
         object = pce_json_set(object, "declared_bounds", pce_interval_json(evidence->declared));
     }
+    if (evidence->failed_share > 0) {
+        object = pce_json_set(object, "failed_share", pce_number_json(evidence->failed_share));
+    }
     if (evidence->count > 0) {
         object =
             pce_json_set(object, "run_values", pce_numbers_json(evidence->count, evidence->values));
@@ -141,6 +144,9 @@ static pce_status write_output(FILE *stream, const pce_surrogate *surrogate, siz
         object = pce_json_set(object, "undetermined", pce_number_json(bundle->undetermined));
     }
     object = set_evidence(object, pce_output_evidence(surrogate, output));
+    if (bundle->loadings && bundle->scale.unit != 0) {
+        object = pce_json_set(object, "scale", scale_json(&bundle->scale));
+    }
     if (bundle->loadings) {
         object =
             pce_json_set(object, "first_mode", json_integer((json_int_t)first_modes[of->group]));

@@ -66,11 +66,21 @@ static pce_status fill_group(const pce_mixture *mixture, pce_group *group, pce_e
     }
     const double *loadings = copy_numbers(outputs * modes, mixture->loadings, &group->arena);
     const double *remainders = copy_numbers(outputs, mixture->remainders, &group->arena);
-    const pce_status status =
+    /* An expansion checks its scale, and every output must be able to become one. */
+    pce_expansion_parts trial = *pce_expansion_parts_of(group->modes[0]);
+    trial.scale = mixture->scale;
+    pce_expansion *scaled = NULL;
+    pce_status status = pce_expansion_assemble(&trial, &scaled, error);
+    pce_expansion_free(scaled);
+    if (status != PCE_OK) {
+        return status;
+    }
+    status =
         pce_bundle_join(modes, group->modes, &group->arena, &group->joined, &group->bundle, error);
     group->bundle.output_count = outputs;
     group->bundle.loadings = loadings;
     group->bundle.remainders = remainders;
+    group->bundle.scale = mixture->scale;
     return status;
 }
 
@@ -151,10 +161,10 @@ void pce_surrogate_set_bounds(pce_surrogate *surrogate, size_t output, pce_inter
 }
 
 void pce_surrogate_set_runs(pce_surrogate *surrogate, size_t output, size_t count,
-                            const double *values, const double *predictions) {
+                            const double *values, const double *predictions, double failed_share) {
     pce_output *of = &surrogate->outputs[output];
     pce_evidence *evidence = &surrogate->groups[of->group]->evidence[of->place];
-    *evidence = (pce_evidence){count, values, predictions, evidence->declared};
+    *evidence = (pce_evidence){count, values, predictions, evidence->declared, failed_share};
     if (count > 0) {
         of->assessment.run_range = (pce_interval){values[0], values[count - 1]};
     }
@@ -203,6 +213,7 @@ static pce_expansion *mix_expansion(const pce_bundle *bundle, const pce_output *
                                            .draw_count = single.members - 1,
                                            .draws =
                                                single.coefficients + pce_basis_size(single.basis),
+                                           .scale = single.scale,
                                            .remainder = single.remainders[0],
                                            .noise = output->assessment.noise,
                                            .bounds = pce_bundle_bounds(&single, 0)};

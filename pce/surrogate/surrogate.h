@@ -55,6 +55,7 @@ typedef struct {
     pce_expansion *const *modes;
     const double *loadings;   /* [output_count][mode_count] */
     const double *remainders; /* [output_count] */
+    pce_output_scale scale;   /* of the sums that the loadings make */
 } pce_mixture;
 
 /* Adds a last group. The surrogate takes over the modes, even on failure, and copies the rest. */
@@ -95,7 +96,7 @@ static inline const pce_expansion *pce_output_fit(const pce_surrogate *surrogate
 void pce_surrogate_set_bounds(pce_surrogate *surrogate, size_t output, pce_interval bounds,
                               pce_interval declared);
 void pce_surrogate_set_runs(pce_surrogate *surrogate, size_t output, size_t count,
-                            const double *values, const double *predictions);
+                            const double *values, const double *predictions, double failed_share);
 
 /* Fails unless the surrogate has that output. */
 pce_status pce_surrogate_check_output(const pce_surrogate *surrogate, size_t output,

@@ -193,6 +193,27 @@ static void failed_runs_are_counted_and_widen_a_probability(void) {
     }
 }
 
+static void fails_far_out(const double *x, size_t count G_GNUC_UNUSED, double *y) {
+    y[0] = x[1] > 3 ? NAN : x[0];
+}
+
+static void failed_runs_of_a_design_weigh_as_the_region_that_they_stand_for(void) {
+    const double truth = 1 - pow(gsl_cdf_ugaussian_P(3), 2); /* with every failure in the event */
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        g_auto(test_runs) runs = test_design_runs("normal(0,2.5)*2", fails_far_out, 1, 60, seed);
+        g_autoptr(pce_inputs) inputs = NULL;
+        REQUIRE(pce_inputs_parse("normal*2", &inputs, NULL) == PCE_OK);
+        runs.table.inputs = inputs;
+        runs.table.designed = true;
+        g_autoptr(pce_surrogate) fitted = test_fit(&runs.table, NULL);
+        g_autoptr(pce_surrogate) surrogate = test_reload(fitted);
+        const pce_estimate found = probability_of(surrogate, 3, NAN).estimate;
+        CHECK(pce_surrogate_assessment(surrogate, 0)->failed_runs >= 5);
+        CHECK_HOLDS(found, truth);
+        CHECK_THAT(found.high < 5 * truth, "the top is %g", found.high);
+    }
+}
+
 static void ratio(const double *x, size_t count G_GNUC_UNUSED, double *y) {
     y[0] = x[0] / x[1];
 }
@@ -276,5 +297,6 @@ TEST_CASES(TEST(the_interval_of_a_limit_state_holds_the_truth),
            TEST(unforeseen_runs_overrule_the_model),
            TEST(the_estimate_gives_way_to_runs_that_refute_it),
            TEST(failed_runs_are_counted_and_widen_a_probability),
+           TEST(failed_runs_of_a_design_weigh_as_the_region_that_they_stand_for),
            TEST(a_variance_in_unvisited_tails_is_a_finding),
            TEST(a_large_field_keeps_the_extremes_of_each_output));

@@ -98,6 +98,110 @@ static void a_campaign_keeps_the_scales_of_many_outputs(void) {
     CHECK(errors[7] < 1e-9 && errors[MANY - 1] < 1e-9);
 }
 
+enum { GROWTHS = 300, SIGNLESS = 20 };
+
+static double rate_of(size_t output) {
+    return 1 + (double)output / GROWTHS;
+}
+
+/* Negative exponentials, and then a few waves that change sign. */
+static void growths(const double *x, size_t count, double *y) {
+    for (size_t k = 0; k < GROWTHS; k++) {
+        y[k] = -exp(rate_of(k) * (3 * x[0] + x[1]));
+    }
+    waves(x, count - GROWTHS, y + GROWTHS);
+}
+
+/* Of exp(c x), for x uniform from −1 to 1. */
+static double mean_growth(double c) {
+    return sinh(c) / c;
+}
+
+static void a_field_of_exponentials_shares_modes_on_the_log_scale(void) {
+    enum { ALL = GROWTHS + SIGNLESS };
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        g_auto(test_runs) runs = test_draw_runs("uniform(-1,1)*3", growths, ALL, FEW_RUNS, seed);
+        g_autoptr(pce_surrogate) fitted = test_fit(&runs.table, NULL);
+        g_autoptr(pce_surrogate) field = test_reload(fitted);
+        g_autofree char *report = NULL;
+        REQUIRE(pce_surrogate_report(field, NULL, &report, NULL) == PCE_OK);
+        CHECK_CONTAINS(report, "300 of them on a logarithmic scale");
+        const double x[] = {0.9, -0.4, 0.2};
+        double truth[ALL], values[ALL], gradients[ALL][3], own = 0;
+        growths(x, ALL, truth);
+        REQUIRE(pce_surrogate_evaluate(field, 1, x, values, NULL) == PCE_OK);
+        REQUIRE(pce_surrogate_gradient(field, 1, x, *gradients, NULL) == PCE_OK);
+        CHECK_NEAR(values[ALL - 1], truth[ALL - 1], 0.02);
+        for (size_t k = 0; k < GROWTHS; k += 23) {
+            const double c = rate_of(k), mean = mean_growth(3 * c) * mean_growth(c);
+            const double variance = mean_growth(6 * c) * mean_growth(2 * c) - mean * mean;
+            const double first = mean_growth(6 * c) * pow(mean_growth(c), 2) - mean * mean;
+            pce_statistics of;
+            REQUIRE(pce_surrogate_statistics(field, k, &of, NULL) == PCE_OK);
+            pce_expansion_evaluate(pce_surrogate_expansion(field, k), 1, x, &own, NULL);
+            CHECK_NEAR(values[k] / truth[k], 1, 1e-8);
+            CHECK_NEAR(own / truth[k], 1, 1e-8);
+            CHECK_NEAR(gradients[k][0] / truth[k], 3 * c, 1e-7);
+            CHECK_NEAR(of.mean.value / mean, -1, 1e-7);
+            CHECK_NEAR(of.sd.value / sqrt(variance), 1, 1e-7);
+            CHECK_NEAR(of.sobol_main[0].value, first / variance, 1e-7);
+        }
+    }
+}
+
+static void a_given_log_scale_is_shared_and_takes_the_derivatives_along(void) {
+    static double slopes[FEW_RUNS][GROWTHS][3];
+    g_auto(test_runs) runs = test_draw_runs("uniform*3", growths, GROWTHS, FEW_RUNS, 1);
+    g_auto(test_runs) truth = test_draw_runs("uniform*3", growths, GROWTHS, CHECKS, 100);
+    for (size_t m = 0; m < FEW_RUNS; m++) {
+        for (size_t k = 0; k < GROWTHS; k++) {
+            slopes[m][k][1] = rate_of(k) * runs.values[m * GROWTHS + k];
+            slopes[m][k][0] = 3 * slopes[m][k][1];
+        }
+    }
+    runs.table.gradients = **slopes;
+    const pce_fit_settings settings = {pce_solver_find("ls"), .degree = 2, .scale = PCE_SCALE_LOG};
+    g_autoptr(pce_surrogate) field = test_fit(&runs.table, &settings);
+    g_autofree char *text = NULL;
+    REQUIRE(pce_surrogate_format(field, &text, NULL) == PCE_OK);
+    CHECK_CONTAINS(text, "\"loadings\"");
+    double errors[GROWTHS];
+    test_relative_errors(field, &truth, errors);
+    CHECK(errors[7] < 1e-9 && errors[GROWTHS - 7] < 1e-9);
+}
+
+/* No polynomial on any scale, and far from a size of 1. */
+static void bent_growths(const double *x, size_t count, double *y) {
+    for (size_t k = 0; k < count; k++) {
+        y[k] = 1e6 * exp(2 * x[0] + sin((1 + rate_of(k)) * x[1] + x[2]));
+    }
+}
+
+static void a_log_field_owns_its_errors_in_the_units_of_its_outputs(void) {
+    static double values[CHECKS][GROWTHS], low[CHECKS][GROWTHS], high[CHECKS][GROWTHS];
+    g_auto(test_runs) truth = test_draw_runs("uniform*3", bent_growths, GROWTHS, CHECKS, 100);
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        g_auto(test_runs) runs = test_draw_runs("uniform*3", bent_growths, GROWTHS, 60, seed);
+        g_autoptr(pce_surrogate) field = test_fit(&runs.table, NULL);
+        REQUIRE(pce_surrogate_evaluate(field, CHECKS, truth.points, *values, NULL) == PCE_OK);
+        REQUIRE(pce_surrogate_intervals(field, 0.95, CHECKS, truth.points, *low, *high, NULL) ==
+                PCE_OK);
+        for (size_t k = 10; k < GROWTHS; k += 70) {
+            double miss = 0, covered = 0;
+            for (size_t m = 0; m < CHECKS; m++) {
+                const double y = truth.values[m * GROWTHS + k];
+                miss = hypot(miss, (y - values[m][k]) / sqrt(CHECKS));
+                covered += low[m][k] <= y && y <= high[m][k] ? 1.0 / CHECKS : 0;
+            }
+            const double ratio = pce_surrogate_assessment(field, k)->error / miss;
+            CHECK(pce_expansion_parts_of(pce_surrogate_expansion(field, k))->scale.unit > 0);
+            CHECK_THAT(ratio > 0.2 && ratio < 5 && covered > 0.8,
+                       "seed %d, output %zu: %g of the error is owned, and %g covered", (int)seed,
+                       k, ratio, covered);
+        }
+    }
+}
+
 enum { TIMES = 40 };
 
 /* The first outputs are 0 in every run, and the next in all but a few. */
@@ -221,6 +325,9 @@ static void a_monitor_sees_progress_and_can_cancel(void) {
 TEST_CASES(TEST(shared_modes_lose_nothing_to_separate_fits),
            TEST(more_outputs_never_triple_an_error),
            TEST(a_campaign_keeps_the_scales_of_many_outputs),
+           TEST(a_field_of_exponentials_shares_modes_on_the_log_scale),
+           TEST(a_given_log_scale_is_shared_and_takes_the_derivatives_along),
+           TEST(a_log_field_owns_its_errors_in_the_units_of_its_outputs),
            TEST(every_output_of_a_ramp_follows_its_runs_and_has_intervals),
            TEST(all_that_a_field_says_survives_its_file),
            TEST(past_the_data_a_loaded_field_predicts_the_same),
