@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { LEAD_INS = 2 };
+enum { LEAD_INS = 3 };
 
 /* A belief from far fewer runs is a worse start than none, so only costly stages have a lead-in.
  * Small stages can afford to converge further, and large ones must do with fewer terms a row. */
@@ -23,9 +23,9 @@ static const tier tiers[] = {
     {150, {0}, &pce_few_runs, 3000, 24, 6, 2, 0.3},
     {500, {0}, &pce_few_runs, 3000, 14, 6, 2, 0.2},
     {2000, {330}, &pce_few_runs, 3000, 5, 3, 2, 1.5},
-    {4000, {250, 650}, &pce_many_runs, 3000, 3, 2, 3, 2},
-    {15000, {250, 3000}, &pce_many_runs, 3000, 1, 1, 2, 1},
-    {SIZE_MAX, {250, 3000}, &pce_many_runs, 2000, 1, 1, 2, 1},
+    {4000, {330, 1000}, &pce_many_runs, 3000, 3, 2, 3, 2},
+    {15000, {330, 1000, 3000}, &pce_many_runs, 3000, 1, 1, 2, 1},
+    {SIZE_MAX, {330, 1000, 3000}, &pce_many_runs, 2000, 1, 1, 2, 1},
 };
 
 static size_t share_of(double share, size_t count) {

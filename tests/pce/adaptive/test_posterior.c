@@ -158,7 +158,7 @@ static void light_runs_do_not_pass_a_fit_as_exact(void) {
         const pce_runs runs = {pce_basis_inputs(basis), COUNT(points), points, values, weights};
         pce_system system;
         REQUIRE(pce_system_create(&(pce_scope){0}, basis, &runs, NULL, &system, NULL) == PCE_OK);
-        REQUIRE(pce_fit_exactly(&system, priorities, 0, 1e-10, coefficients, &variance, NULL) ==
+        REQUIRE(pce_fit_exactly(&system, priorities, 1e-28, 1e-10, coefficients, &variance, NULL) ==
                 PCE_OK);
         CHECK((variance < 1e-10) == (power == 5));
         pce_system_clear(&system);
