@@ -107,10 +107,9 @@ def play(case: Case, options: argparse.Namespace) -> Score:
         return {"error": case.error(found.columns[0]), "seconds": found.seconds}
 
     runs = (case.points, case.values, case.tests)
-    rivals = (
-        recall("kriging", lambda: {"error": case.error(kriging(*runs))}),
-        recall("lars", lambda: {"error": case.error(lars(case.function.inputs, *runs))}),
-    )
+    rivals = [recall("kriging", lambda: {"error": case.error(kriging(*runs))})]
+    if case.function.kind != PDE:  # OpenTURNS is too slow with so many inputs
+        rivals += [recall("lars", lambda: {"error": case.error(lars(case.function.inputs, *runs))})]
     unknown = {"error": np.nan, "seconds": np.nan}
     earlier = (
         recall(f"earlier{'-designed' * case.designed}", earlier_fit) if options.against else unknown

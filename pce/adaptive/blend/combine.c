@@ -81,22 +81,22 @@ static double effective_runs(const pce_runs *runs) {
     return squares * squares / fourths;
 }
 
-/* The regression can fit runs well by chance, and the kernel's estimate is the steadier. So:
- * - with few runs for each input, its error is drawn towards the kernel's;
- * - where a few values tower over the rest it finds terms for each, and may not claim to do better
+/* The regression can fit runs well by chance, and the kernel's estimate is the steadier. So with
+ * few runs for each input its error is drawn towards the kernel's. And unless it is far ahead:
+ * - where a few values tower over the rest, it finds terms for each, and may not claim to do better
  *   than a kernel that does badly;
- * - unless it is far ahead, it owns as much of a large disagreement as the kernel's error leaves.
- */
+ * - it owns as much of a large disagreement as the kernel's error leaves unexplained. */
 static void revise_error(pce_candidate *regression, const pce_candidate *kernel) {
     const pce_blend_problem *problem = kernel->problem;
     const double ratio = kernel->error / regression->error,
                  notable = NOTABLE_SHARE * problem->spread;
-    const double excess = rms_distance(regression, kernel) - kernel->error;
+    const double excess =
+        rms_distance(regression, kernel) - (1 - pce_inputs_a_run(problem)) * kernel->error;
     double factor = 1;
     if (pce_blend_has(PCE_SHRINKAGE)) {
-        factor = pow(fmin(fmax(ratio, 1), FAR_AHEAD), pce_inputs_a_run(problem));
+        factor = pow(fmin(fmax(ratio, 1), MOST_SHRINKAGE), pce_inputs_a_run(problem));
     }
-    if (pce_blend_has(PCE_PEAKEDNESS) && kernel->error > notable &&
+    if (pce_blend_has(PCE_PEAKEDNESS) && ratio < FAR_AHEAD && kernel->error > notable &&
         effective_runs(&kernel->scaled) < PEAKED_RUNS) {
         factor = fmax(factor, ratio);
     }

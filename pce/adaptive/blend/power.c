@@ -51,8 +51,9 @@ static double deviance_of(const pce_candidate *pilot) {
     return deviance;
 }
 
-/* Each pilot starts from the shape of the last. */
-static pce_status try_power(search *work, double power, pce_error *error) {
+/* Each pilot starts from the shape of the last. To be the best it must be likelier, and predict
+ * within `slack` as well. */
+static pce_status try_power(search *work, double power, double slack, pce_error *error) {
     pce_pilots *pilots = work->pilots;
     const pce_candidate *best = work->best.power == 1 ? &pilots->linear : &pilots->curved;
     pce_candidate pilot = {&pilots->problem, &pce_kernel_family,
@@ -64,7 +65,7 @@ static pce_status try_power(search *work, double power, pce_error *error) {
     work->shape = pilot.checked > 0 ? pilot.kriging.process.shape : work->shape;
     const trial made = work->tried[work->count++] = (trial){power, deviance_of(&pilot)};
     if (power == 1 || (made.deviance < work->best.deviance && resolves(work, power) &&
-                       pilot.left_out_error < POWER_ERROR_SLACK * best->left_out_error)) {
+                       pilot.left_out_error < slack * best->left_out_error)) {
         pce_candidate *kept = power == 1 ? &pilots->linear : &pilots->curved;
         pce_candidate_clear(kept);
         *kept = pilot;
@@ -95,26 +96,34 @@ static double between_neighbours(const search *work) {
 
 /* Walks down the ladder of powers from 1 while the deviance falls, or else up. */
 static pce_status find_power(search *work, pce_error *error) {
-    pce_status status = try_power(work, 1, error);
+    pce_status status = try_power(work, 1, 1, error);
     for (size_t k = 0; status == PCE_OK && k < LADDER &&
                        (k == 0 || work->tried[k].deviance < work->tried[k - 1].deviance);
          k++) {
-        status = try_power(work, POWERS[k], error);
+        status = try_power(work, POWERS[k], POWER_ERROR_SLACK, error);
     }
     if (status == PCE_OK && work->count == 2) {
-        status = try_power(work, HIGHEST_POWER, error);
+        status = try_power(work, HIGHEST_POWER, 1, error);
     }
     for (size_t k = 0; status == PCE_OK && k < POWER_REFINEMENTS && work->best.power != 1 &&
                        !isnan(between_neighbours(work));
          k++) {
-        status = try_power(work, between_neighbours(work), error);
+        status = try_power(work, between_neighbours(work), 1, error);
     }
     return status;
 }
 
 /* The scales between which the pilots choose. The regression tends to prefer a lower power than the
- * kernel does, so it tries the whole one below too. */
-enum { LINEAR, LIKELIEST, LOWER, SCALES };
+ * kernel does, so it tries the whole one below too; and the nearest half, which may be exact. */
+enum { LINEAR, LIKELIEST, LOWER, ROUNDED, SCALES };
+
+static bool is_worth_trying(const search *work, const pce_output_scale *scales, size_t k) {
+    const double best = work->best.power, power = scales[k].power;
+    const bool wanted = k == LOWER ? best < LOWER_POWER_FROM && best > -1
+                                   : power != best && power != 1 &&
+                                         (power != scales[LOWER].power || best >= LOWER_POWER_FROM);
+    return k < LOWER || (wanted && resolves(work, power));
+}
 
 /* errors [SCALES] by the regression, with 0 where it finds a polynomial; unless the kernel predicts
  * the runs better, and then they stay as they are. */
@@ -123,17 +132,16 @@ static pce_status consult_regression(const search *work, const double *probes,
                                      pce_error *error) {
     pce_blend_problem problem = work->pilots->problem;
     problem.probes = probes;
-    const size_t count = work->best.power < LOWER_POWER_FROM && work->best.power > -1 &&
-                                 resolves(work, scales[LOWER].power)
-                             ? SCALES
-                             : LOWER;
     pce_error causes[SCALES] = {0};
-    double found[SCALES] = {INFINITY, INFINITY, INFINITY}, left_out = INFINITY;
+    double found[SCALES] = {INFINITY, INFINITY, INFINITY, INFINITY}, left_out = INFINITY;
 #pragma omp parallel for schedule(dynamic) reduction(min : left_out) if (omp_get_max_threads() > 1)
-    for (size_t k = 0; k < count; k++) {
+    for (size_t k = 0; k < SCALES; k++) {
+        if (!is_worth_trying(work, scales, k)) {
+            continue;
+        }
         pce_candidate pilot = {&problem, &pce_regression_family, .scale = scales[k]};
         causes[k].status = pce_candidate_fit(&pilot, NULL, &causes[k]);
-        found[k] = pilot.regression.exact ? 0 : pilot.error;
+        found[k] = pilot.regression.exact ? 0 : fmin(pilot.error, INFINITY);
         left_out =
             fmin(left_out, pilot.regression.exact ? 0 : pilot.optimism * pilot.left_out_error);
         pce_candidate_clear(&pilot);
@@ -174,15 +182,16 @@ static pce_status learn_scale(const pce_blend_problem *problem, pce_pilots *pilo
     const double power = work.best.power;
     const pce_output_scale scales[SCALES] = {
         [LIKELIEST] = {power, 0, work.unit, -INFINITY, INFINITY},
-        [LOWER] = {ceil(power) - 1, 0, work.unit, -INFINITY, INFINITY}};
-    double errors[SCALES] = {pilots->linear.left_out_error, INFINITY, INFINITY};
+        [LOWER] = {ceil(power) - 1, 0, work.unit, -INFINITY, INFINITY},
+        [ROUNDED] = {round(2 * power) / 2 + 0.0, 0, work.unit, -INFINITY, INFINITY}};
+    double errors[SCALES] = {pilots->linear.left_out_error, INFINITY, INFINITY, INFINITY};
     if (status == PCE_OK && work.best.deviance < work.tried[0].deviance - POWER_CLEAR_GAIN) {
         errors[LIKELIEST] = pilots->curved.left_out_error;
         if (problem->probes && pce_blend_has(PCE_REGRESSION_PILOTS)) {
             status = consult_regression(&work, problem->probes, scales, errors, error);
         }
     }
-    const size_t best = errors[LOWER] < errors[LIKELIEST] ? LOWER : LIKELIEST;
+    const size_t best = LIKELIEST + gsl_stats_min_index(errors + LIKELIEST, 1, SCALES - LIKELIEST);
     const double gain = errors[LINEAR] / errors[best];
     const bool close = gain > SCALE_LEAST_GAIN && gain < SCALE_DECISIVE_GAIN && problem->probes;
     bool crosses = false;

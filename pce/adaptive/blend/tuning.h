@@ -33,7 +33,7 @@ enum { PILOT_RUNS = 160, PILOT_STEPS = 6, POWER_REFINEMENTS = 4 };
 static const double POWERS[] = {0.5, 0, -0.5, -1, -2}, HIGHEST_POWER = 2;
 static const double LOWER_POWER_FROM = 0.2;  /* under which the regression tries a lower one */
 static const double POWER_CLEAR_GAIN = 10;   /* in deviance */
-static const double POWER_ERROR_SLACK = 1.3; /* by which a likelier power may predict worse */
+static const double POWER_ERROR_SLACK = 1.7; /* by which a likelier power may predict worse */
 
 /* The linear scale's left-out error over another's: to leave it, and to rule it out. */
 static const double SCALE_LEAST_GAIN = 1.1, SCALE_DECISIVE_GAIN = 2;
@@ -57,8 +57,8 @@ static const double TAIL_RATIO =
 
 /* Factors on a posterior's deviation, for what its prior has learnt from the same runs. The
  * kernel's grows with the lengths that it has for each run. */
-static const double REGRESSION_OPTIMISM = 2.1;
-static const double KERNEL_OPTIMISM = 0.87, OPTIMISM_A_LENGTH = 1.8;
+static const double REGRESSION_OPTIMISM = 2;
+static const double KERNEL_OPTIMISM = 0.9, OPTIMISM_A_LENGTH = 1.8;
 
 /* A design's fitted noise may be the simulator's, which the surrogate averages out, or a remainder
  * that no term follows, which stays in its error. This share of its variance is counted. */
@@ -69,7 +69,8 @@ static const double DESIGN_NOISE_SHARE = 0.1;
 enum { KERNEL_LEAST_RUNS = 8, RESCALED_TERMS = 40, RESCALED_DEGREE = 4 };
 static const double KERNEL_REACH = 1e-7; /* of the values' spread: no kernel does better */
 static const double COMMON_NOISE = 0.95; /* of the least that any candidate sees */
-static const double FAR_AHEAD = 5;       /* the kernel's error over the regression's */
+static const double MOST_SHRINKAGE = 6,
+                    FAR_AHEAD = 20;      /* the kernel's error over the regression's */
 static const double NOTABLE_SHARE = 0.1; /* of the values' spread, in an error */
 static const double PEAKED_RUNS = 14;    /* under which too few make up the variance */
 static const double LEAST_WEIGHT = 0.1;
