@@ -86,7 +86,8 @@ static double probe(pce_candidate *of) {
     if (is_bounded(of->scaled.inputs)) {
         return ratio * sd;
     }
-    of->tails = ratio > TAIL_RATIO ? of->optimism * ratio * sd : 0;
+    const double counted = ratio * sd > of->problem->spread ? ratio : fmin(ratio, MOST_TAIL_RATIO);
+    of->tails = ratio > TAIL_RATIO ? of->optimism * counted * sd : 0;
     return sd;
 }
 

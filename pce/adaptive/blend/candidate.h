@@ -54,6 +54,7 @@ struct pce_candidate {
     double *means, *sds;            /* [probes] */
     double noise_sd;
     double optimism;   /* the factor by which the sds are too small */
+    bool peaked;       /* a few values tower over the rest, and a regression finds terms for each */
     double overall_sd; /* over the inputs' whole law; 0 if the probes tell it */
 
     /* In the output's units. */

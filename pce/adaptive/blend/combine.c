@@ -4,9 +4,7 @@
 #include "pce/core/order.h"
 #include "pce/core/vectors.h"
 #include "pce/expansion/bundle.h"
-#include "pce/expansion/calibration.h"
 
-#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 typedef struct {
@@ -20,37 +18,30 @@ static bool is_on_scale(const mixture *mix, size_t k) {
     return mix->candidates[k].scale.unit == mix->candidates[0].scale.unit;
 }
 
-/* The error without the noise that all candidates see. Runs that are aimed at a threshold lie where
- * the error matters. Far tails matter as they come to move the statistics. */
-static double loss_of(const mixture *mix, const pce_candidate *of) {
-    double noise = pce_blend_has(PCE_COMMON_NOISE) ? INFINITY : 0;
-    for (const pce_candidate *at = mix->candidates; at < mix->candidates + PCE_CANDIDATES; at++) {
-        noise = at->checked > 0 ? fmin(noise, at->noise) : noise;
-    }
+/* Runs that are aimed at a threshold lie where the error matters. Far tails count once they could
+ * rule the statistics. */
+static double loss_of(const pce_candidate *of) {
     if (of->checked == 0) {
         return INFINITY;
     }
-    const double error = of->problem->settings->aimed
-                             ? of->left_out_error * of->optimism *
-                                   (of->family == &pce_regression_family ? AIMED_HANDICAP : 1)
-                             : pce_remaining_sd(of->error, COMMON_NOISE * noise);
-    return hypot(hypot(error, of->undetermined),
-                 of->tails * fmin(of->tails / of->problem->spread, 1));
+    const double handicap = of->family == &pce_regression_family ? AIMED_HANDICAP : 1;
+    const double error =
+        of->problem->settings->aimed ? handicap * of->optimism * of->left_out_error : of->error;
+    return hypot(hypot(error, of->undetermined), of->tails > of->problem->spread ? of->tails : 0);
 }
 
 /* Weights fall as the square of the error. A candidate with next to none is left out. */
 static void weigh(mixture *mix) {
     mix->leader = mix->candidates;
     for (size_t k = 1; k < PCE_CANDIDATES; k++) {
-        if (is_on_scale(mix, k) && loss_of(mix, &mix->candidates[k]) < loss_of(mix, mix->leader)) {
+        if (is_on_scale(mix, k) && loss_of(&mix->candidates[k]) < loss_of(mix->leader)) {
             mix->leader = &mix->candidates[k];
         }
     }
     double total = 0, on_scale = 0;
     for (size_t k = 0; k < PCE_CANDIDATES; k++) {
         const pce_candidate *of = &mix->candidates[k];
-        const double odds =
-            of == mix->leader ? 1 : pow(loss_of(mix, mix->leader) / loss_of(mix, of), 2);
+        const double odds = of == mix->leader ? 1 : pow(loss_of(mix->leader) / loss_of(of), 2);
         total += mix->weights[k] = odds > LEAST_WEIGHT ? odds : 0;
         on_scale += mix->shares[k] = is_on_scale(mix, k) ? mix->weights[k] : 0;
     }
@@ -68,19 +59,6 @@ static double rms_distance(const pce_candidate *one, const pce_candidate *other)
     return norm;
 }
 
-/* How many runs make up the variance: all of them, over the kurtosis. */
-static double effective_runs(const pce_runs *runs) {
-    const double mean = gsl_stats_mean(runs->values, 1, runs->count);
-    const double spread = gsl_stats_absdev_m(runs->values, 1, runs->count, mean);
-    double squares = 0, fourths = 0;
-    for (size_t m = 0; m < runs->count; m++) {
-        const double square = pow((runs->values[m] - mean) / spread, 2);
-        squares += square;
-        fourths += square * square;
-    }
-    return squares * squares / fourths;
-}
-
 /* The regression can fit runs well by chance, and the kernel's estimate is the steadier. So with
  * few runs for each input its error is drawn towards the kernel's. And unless it is far ahead:
  * - where a few values tower over the rest, it finds terms for each, and may not claim to do better
@@ -96,8 +74,8 @@ static void revise_error(pce_candidate *regression, const pce_candidate *kernel)
     if (pce_blend_has(PCE_SHRINKAGE)) {
         factor = pow(fmin(fmax(ratio, 1), MOST_SHRINKAGE), pce_inputs_a_run(problem));
     }
-    if (pce_blend_has(PCE_PEAKEDNESS) && ratio < FAR_AHEAD && kernel->error > notable &&
-        effective_runs(&kernel->scaled) < PEAKED_RUNS) {
+    if (regression->peaked && ratio < FAR_AHEAD && kernel->error > notable &&
+        regression->undetermined == 0) {
         factor = fmax(factor, ratio);
     }
     if (pce_blend_has(PCE_DISAGREEMENT) && ratio < FAR_AHEAD && excess > notable &&

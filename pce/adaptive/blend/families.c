@@ -6,6 +6,7 @@
 #include "pce/core/monitor.h"
 #include "pce/core/vectors.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <pcebench/pce/threads.h>
 
@@ -35,6 +36,19 @@ static pce_status learn(pce_candidate *of, const pce_monitor *monitor, pce_error
     return status;
 }
 
+/* How many runs make up the variance: all of them, over the kurtosis. */
+static double effective_runs(const pce_runs *runs) {
+    const double mean = gsl_stats_mean(runs->values, 1, runs->count);
+    const double spread = gsl_stats_absdev_m(runs->values, 1, runs->count, mean);
+    double squares = 0, fourths = 0;
+    for (size_t m = 0; m < runs->count; m++) {
+        const double square = pow((runs->values[m] - mean) / spread, 2);
+        squares += square;
+        fourths += square * square;
+    }
+    return squares * squares / fourths;
+}
+
 static pce_status fit_regression(pce_candidate *of, const pce_monitor *monitor, pce_error *error) {
     const pce_conclusion *found = &of->regression;
     pce_status status = learn(of, monitor, error);
@@ -48,7 +62,10 @@ static pce_status fit_regression(pce_candidate *of, const pce_monitor *monitor, 
     }
     of->noise_sd = found->noise;
     of->overall_sd = found->posterior_sd;
-    of->optimism = REGRESSION_OPTIMISM;
+    const double peakedness =
+        pce_blend_has(PCE_PEAKEDNESS) ? PEAKED_RUNS / effective_runs(&of->scaled) : 1;
+    of->peaked = peakedness > 1;
+    of->optimism = REGRESSION_OPTIMISM * sqrt(fmax(peakedness, 1));
     return of->problem->probes ? pce_probe_parts(&found->parts, PCE_PROBES, of->problem->probes,
                                                  of->means, of->sds, error)
                                : PCE_OK;

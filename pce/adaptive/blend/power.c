@@ -126,7 +126,8 @@ static bool is_worth_trying(const search *work, const pce_output_scale *scales, 
 }
 
 /* errors [SCALES] by the regression, with 0 where it finds a polynomial; unless the kernel predicts
- * the runs better, and then they stay as they are. */
+ * the runs better, and then they stay as they are. On peaked values it must be far ahead to count.
+ */
 static pce_status consult_regression(const search *work, const double *probes,
                                      const pce_output_scale *scales, double *errors,
                                      pce_error *error) {
@@ -141,9 +142,15 @@ static pce_status consult_regression(const search *work, const double *probes,
         }
         pce_candidate pilot = {&problem, &pce_regression_family, .scale = scales[k]};
         causes[k].status = pce_candidate_fit(&pilot, NULL, &causes[k]);
-        found[k] = pilot.regression.exact ? 0 : fmin(pilot.error, INFINITY);
-        left_out =
-            fmin(left_out, pilot.regression.exact ? 0 : pilot.optimism * pilot.left_out_error);
+        const double kernel = errors[k == LINEAR ? LINEAR : LIKELIEST];
+        if (pilot.regression.exact) {
+            found[k] = left_out = 0;
+        } else if (pilot.peaked && kernel < FAR_AHEAD * pilot.error) {
+            found[k] = fmax(pilot.error, kernel);
+        } else if (pilot.checked > 0) {
+            found[k] = pilot.error;
+            left_out = fmin(left_out, pilot.optimism * pilot.left_out_error);
+        }
         pce_candidate_clear(&pilot);
     }
     for (size_t k = 0; k < SCALES; k++) {
@@ -155,11 +162,15 @@ static pce_status consult_regression(const search *work, const double *probes,
     return PCE_OK;
 }
 
-/* Whether the linear pilot expects the output to change sign at any of the remote probes. */
+/* Whether the linear pilot expects the output to change sign at any of the remote probes. Where
+ * the runs crowd near 0 they show that it levels off there, and the pilot only overshoots. */
 static pce_status find_crossing(const search *work, const double *probes, bool *crosses,
                                 pce_error *error) {
     enum { REMOTE = PCE_PROBES - PCE_PLAIN_PROBES };
     const pce_kriging *kriging = &work->pilots->linear.kriging;
+    if (fabs(kriging->centre) < kriging->spread) {
+        return PCE_OK;
+    }
     double means[REMOTE], sds[REMOTE];
     const int threads = pce_blas_hold();
     const pce_status status = pce_kriging_predict(
@@ -193,7 +204,10 @@ static pce_status learn_scale(const pce_blend_problem *problem, pce_pilots *pilo
     }
     const size_t best = LIKELIEST + gsl_stats_min_index(errors + LIKELIEST, 1, SCALES - LIKELIEST);
     const double gain = errors[LINEAR] / errors[best];
-    const bool close = gain > SCALE_LEAST_GAIN && gain < SCALE_DECISIVE_GAIN && problem->probes;
+    const bool close = gain > SCALE_LEAST_GAIN &&
+                       fmax(gain, pilots->linear.left_out_error / pilots->curved.left_out_error) <
+                           SCALE_DECISIVE_GAIN &&
+                       problem->probes;
     bool crosses = false;
     if (status == PCE_OK && close && pce_blend_has(PCE_SIGN_CHECK)) {
         status = find_crossing(&work, problem->probes, &crosses, error);

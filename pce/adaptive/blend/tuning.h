@@ -15,8 +15,7 @@ typedef enum {
     PCE_LENGTHS_COST = 1 << 5,
     PCE_OVERALL_SD = 1 << 6,
     PCE_SHRINKAGE = 1 << 7,
-    PCE_COMMON_NOISE = 1 << 8,
-    PCE_DISAGREEMENT = 1 << 9,
+    PCE_DISAGREEMENT = 1 << 8,
 } pce_blend_heuristic;
 
 #ifndef PCE_WITHOUT
@@ -52,11 +51,13 @@ static const double SCALE_MOST_GROWTH = 20; /* of log y, past the runs */
 static const double LEVERAGE_CAP = 6; /* times the usual deviation, that one run counts for */
 static const double LEAST_INFLATION =
     0.4; /* of a posterior's deviation, by runs easily predicted */
-static const double TAIL_RATIO =
-    50; /* of its overall deviation to the probes', for tails to count */
+/* Its overall deviation over that at the probes: from which far tails count, and up to which unless
+ * they outweigh the output's spread. */
+static const double TAIL_RATIO = 50, MOST_TAIL_RATIO = 250;
 
 /* Factors on a posterior's deviation, for what its prior has learnt from the same runs. The
- * kernel's grows with the lengths that it has for each run. */
+ * regression's grows where few runs make up the variance, and the kernel's with the lengths that it
+ * has for each run. */
 static const double REGRESSION_OPTIMISM = 2;
 static const double KERNEL_OPTIMISM = 0.9, OPTIMISM_A_LENGTH = 1.8;
 
@@ -68,7 +69,6 @@ static const double DESIGN_NOISE_SHARE = 0.1;
 
 enum { KERNEL_LEAST_RUNS = 8, RESCALED_TERMS = 40, RESCALED_DEGREE = 4 };
 static const double KERNEL_REACH = 1e-7; /* of the values' spread: no kernel does better */
-static const double COMMON_NOISE = 0.95; /* of the least that any candidate sees */
 static const double MOST_SHRINKAGE = 6,
                     FAR_AHEAD = 20;      /* the kernel's error over the regression's */
 static const double NOTABLE_SHARE = 0.1; /* of the values' spread, in an error */
