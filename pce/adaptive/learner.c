@@ -30,7 +30,9 @@ pce_status pce_learner_create(const pce_learner_settings *settings, pce_learner 
     made->scope = (pce_scope){.inputs = settings->inputs,
                               .max_order = capped ? (unsigned)settings->degree : PCE_MAX_DEGREE,
                               .without = settings->without};
-    const pce_status status = pce_screening_basis(&made->scope, &made->scope.wide, error);
+    const pce_status status = pce_scope_has(&made->scope, PCE_SCREENING)
+                                  ? pce_screening_basis(&made->scope, &made->scope.wide, error)
+                                  : PCE_OK;
     if (status != PCE_OK) {
         pce_learner_free(made);
         return status;

@@ -10,7 +10,7 @@
 
 #include "pce/surrogate/modes.h"
 
-#define PCE_NEGLIGIBLE_ERROR 1e-9 /* errors under it count as equal */
+#define PCE_NEGLIGIBLE_ERROR 3e-10 /* errors under it count as equal */
 
 typedef struct {
     const pce_modes *modes;

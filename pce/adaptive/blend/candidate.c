@@ -17,11 +17,11 @@ void pce_candidate_clear(pce_candidate *candidate) {
     *candidate = (pce_candidate){0};
 }
 
-/* How far z may go on from `end`, in the direction `sign`. From there the scale multiplies y by
- * (1 + t)^(1/power), so t = −1 is its pole or its zero, of which `gap` is to be left. */
-static double reach(double power, double end, double sign, double gap) {
-    const double share = fmax(expm1(power * sign * SCALE_MOST_GROWTH), gap - 1);
-    return power == 0 ? SCALE_MOST_GROWTH : fabs(share * (end + 1 / power));
+/* How far z may go on from `end` for log y to change by `growth`. From there the scale multiplies y
+ * by (1 + t)^(1/power), so t = −1 is its pole or its zero, of which `gap` is to be left. */
+static double reach(double power, double end, double growth, double gap) {
+    const double share = fmax(expm1(power * growth), gap - 1);
+    return fabs(power == 0 ? growth : share * (end + 1 / power));
 }
 
 /* The better the fit, the further its curve is trusted beyond the runs. Then the tangents take
@@ -34,9 +34,13 @@ static void limit_scale(pce_candidate *of) {
     double least = 0, most = 0;
     gsl_stats_minmax(&least, &most, scaled->values, 1, scaled->count);
     const double margin = (most - least) * SCALE_MARGIN_A_DIGIT * trust;
-    const double gap = pow(SCALE_GAP_A_DIGIT, trust);
-    of->scale.low = least - fmin(reach(of->scale.power, least, -1, gap), margin);
-    of->scale.high = most + fmin(reach(of->scale.power, most, 1, gap), margin);
+    const double power = of->scale.power, gap = pow(SCALE_GAP_A_DIGIT, trust);
+    /* Under a power of 0, z falls ever faster as y nears 0, so that margin is one of log y. */
+    of->scale.low =
+        least - (power < 0
+                     ? reach(power, least, -SCALE_MOST_GROWTH * trust / SCALE_MOST_DIGITS, gap)
+                     : fmin(reach(power, least, -SCALE_MOST_GROWTH, gap), margin));
+    of->scale.high = most + fmin(reach(power, most, SCALE_MOST_GROWTH, gap), margin);
 }
 
 /* Sets the left-out predictions and their error, and returns the error that the posterior expected.
@@ -69,6 +73,17 @@ static bool is_bounded(const pce_inputs *inputs) {
     return i == pce_inputs_count(inputs);
 }
 
+/* By how much the regression's own standard deviation passes what the probes can account for. */
+static double unprobed_spread(const pce_candidate *of) {
+    const pce_expansion_parts *parts = &of->regression.parts;
+    double probed = 0;
+    for (size_t m = 0; m < PCE_PROBES; m++) {
+        probed = hypot(probed, pce_probe_weight(m) * (of->means[m] - parts->coefficients[0]));
+    }
+    const double whole = pce_norm(pce_basis_size(parts->basis) - 1, parts->coefficients + 1);
+    return pce_remaining_sd(whole, PROBED_SPREAD_MARGIN * probed);
+}
+
 /* The posterior's RMS deviation over the inputs' law. A polynomial's can lie where no probe falls:
  * within bounds that is a narrow edge, which counts in full, and otherwise a far tail. */
 static double probe(pce_candidate *of) {
@@ -86,8 +101,10 @@ static double probe(pce_candidate *of) {
     if (is_bounded(of->scaled.inputs)) {
         return ratio * sd;
     }
-    const double counted = ratio * sd > of->problem->spread ? ratio : fmin(ratio, MOST_TAIL_RATIO);
-    of->tails = ratio > TAIL_RATIO ? of->optimism * counted * sd : 0;
+    of->tails = ratio > TAIL_RATIO ? of->optimism * fmin(ratio, MOST_TAIL_RATIO) * sd : 0;
+    of->swing = pce_inputs_independent(of->scaled.inputs)
+                    ? of->slope * fmin(unprobed_spread(of), of->overall_sd)
+                    : 0;
     return sd;
 }
 

@@ -64,6 +64,7 @@ struct pce_candidate {
     double noise;          /* the part of that which more runs would not remove */
     double undetermined,
         tails;        /* on top of it: what their layout hides, and far beyond the probes */
+    double swing;     /* the part of its own spread that lies there, and that the runs do not fix */
     double slope;     /* the RMS of dy/dz */
     double inflation; /* the error's factor on the posterior's sds */
     pce_expansion *expansion;

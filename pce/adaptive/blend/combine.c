@@ -18,8 +18,7 @@ static bool is_on_scale(const mixture *mix, size_t k) {
     return mix->candidates[k].scale.unit == mix->candidates[0].scale.unit;
 }
 
-/* Runs that are aimed at a threshold lie where the error matters. Far tails count once they could
- * rule the statistics. */
+/* Runs that are aimed at a threshold lie where the error matters. */
 static double loss_of(const pce_candidate *of) {
     if (of->checked == 0) {
         return INFINITY;
@@ -27,7 +26,7 @@ static double loss_of(const pce_candidate *of) {
     const double handicap = of->family == &pce_regression_family ? AIMED_HANDICAP : 1;
     const double error =
         of->problem->settings->aimed ? handicap * of->optimism * of->left_out_error : of->error;
-    return hypot(hypot(error, of->undetermined), of->tails > of->problem->spread ? of->tails : 0);
+    return hypot(hypot(error, of->undetermined), of->swing);
 }
 
 /* Weights fall as the square of the error. A candidate with next to none is left out. */
@@ -184,7 +183,7 @@ static void average(const mixture *mix, double *left_out, pce_combination *made)
         if (share > 0) {
             parts->cv_error += share * of->error;
             made->noise += share * of->noise;
-            made->tails += share * of->tails;
+            made->tails += share * fmax(of->tails, of->swing);
         }
     }
     parts->undetermined = mix->candidates[PCE_REGRESSION].undetermined;

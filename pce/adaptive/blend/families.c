@@ -19,7 +19,9 @@ static pce_status learn(pce_candidate *of, const pce_monitor *monitor, pce_error
         return pce_learner_conclude(of->problem->learner, &of->scaled, effort, monitor,
                                     &of->regression, error);
     }
-    const pce_learner_settings settings = {of->scaled.inputs, .degree = given->degree};
+    const pce_learner_settings settings = {
+        of->scaled.inputs, given->degree,
+        effort == PCE_LOW_EFFORT ? PCE_ALIASING | (of->scale.unit != 0 ? PCE_SCREENING : 0) : 0};
     pce_learner *learner = NULL;
     pce_status status = pce_learner_create(&settings, &learner, error);
     for (size_t k = 0; status == PCE_OK && designed && k < sizeof REPLAYED / sizeof *REPLAYED;

@@ -51,9 +51,9 @@ static const double SCALE_MOST_GROWTH = 20; /* of log y, past the runs */
 static const double LEVERAGE_CAP = 6; /* times the usual deviation, that one run counts for */
 static const double LEAST_INFLATION =
     0.4; /* of a posterior's deviation, by runs easily predicted */
-/* Its overall deviation over that at the probes: from which far tails count, and up to which unless
- * they outweigh the output's spread. */
+/* Its overall deviation over that at the probes, between which far tails count. */
 static const double TAIL_RATIO = 50, MOST_TAIL_RATIO = 250;
+static const double PROBED_SPREAD_MARGIN = 1.1; /* by which the probes may miss a spread */
 
 /* Factors on a posterior's deviation, for what its prior has learnt from the same runs. The
  * regression's grows where few runs make up the variance, and the kernel's with the lengths that it
