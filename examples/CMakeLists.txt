@@ -5,7 +5,7 @@ cmake_minimum_required(VERSION 3.22)
 project(pcebench_examples LANGUAGES C)
 
 if(NOT TARGET pcebench::pce)
-  find_package(pcebench 0.2 REQUIRED)
+  find_package(pcebench 0.3 REQUIRED)
 endif()
 
 add_executable(fit_function fit_function.c)
