@@ -213,7 +213,7 @@ static pce_status fill_pool(search *work, pce_error *error) {
         inside += work->margins[m] < 0;
     }
     work->side = 2 * inside > LAYER ? -1 : 1;
-    pce_scale(work->count, work->side, work->margins, work->margins);
+    pce_set_scaled(work->count, work->side, work->margins, work->margins);
     double bars[LEVELS] = {-INFINITY}, keys[LAYER];
     for (; status == PCE_OK && levels < LEVELS && bars[levels - 1] < 0; levels++) {
         for (size_t m = 0; m < LAYER; m++) {
@@ -365,7 +365,7 @@ static void explore(search *work, size_t count, double *seen) {
             draw[i] = pce_rng_normal(work->rng);
         }
         const double length = radius * pow(pce_rng_uniform(work->rng), 1 / (double)dimension);
-        pce_scale(dimension, length / pce_norm(dimension, draw), draw, draw);
+        pce_set_scaled(dimension, length / pce_norm(dimension, draw), draw, draw);
         double gap = 0;
         nearest(dimension, count, seen, draw, &gap);
         for (size_t i = 0; gap > most && i < dimension; i++) {

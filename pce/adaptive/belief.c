@@ -48,7 +48,7 @@ pce_belief *pce_belief_copy(const pce_belief *belief) {
     }
     memcpy(copy->trends, belief->trends, sizeof belief->trends);
     copy->noise = belief->noise;
-    pce_scale(belief->prior.decay.dimension, 1, belief->slope_noises, copy->slope_noises);
+    pce_set_scaled(belief->prior.decay.dimension, 1, belief->slope_noises, copy->slope_noises);
     copy->loss = belief->loss;
     copy->variance = belief->variance;
     copy->learned = belief->learned;

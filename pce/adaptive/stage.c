@@ -156,8 +156,8 @@ static pce_status average_variance(pce_belief *belief, pce_system *system, size_
 }
 
 static void set_variance(pce_belief *belief, double variance) {
-    pce_scale(DRAWS * pce_basis_size(belief->basis), sqrt(variance / belief->variance),
-              belief->draws, belief->draws);
+    pce_set_scaled(DRAWS * pce_basis_size(belief->basis), sqrt(variance / belief->variance),
+                   belief->draws, belief->draws);
     belief->variance = variance;
 }
 
@@ -177,7 +177,8 @@ static pce_status try_exact_fit(pce_belief *belief, pce_system *system, pce_erro
         belief->exact = true;
         set_variance(belief, variance);
         belief->noise = belief->least_noise / ROUNDINGS / ROUNDINGS;
-        pce_scale(belief->prior.decay.dimension, 0, belief->slope_noises, belief->slope_noises);
+        pce_set_scaled(belief->prior.decay.dimension, 0, belief->slope_noises,
+                       belief->slope_noises);
         pce_belief_raise_noise(belief, belief->noise);
     }
     return status;

@@ -42,7 +42,8 @@ static pce_status pose(pce_belief *belief, const pce_step *step, unknowns *of, p
     for (size_t t = of->trends; t < PCE_TREND_COUNT; t++) {
         if (system->collinear) { /* its cavities would be far from independent */
             belief->trends[t].amplitude = 0;
-            pce_scale(of->terms, 0, of->patterns + t * of->terms, of->patterns + t * of->terms);
+            pce_set_scaled(of->terms, 0, of->patterns + t * of->terms,
+                           of->patterns + t * of->terms);
         }
         pce_add_scaled(of->terms, belief->trends[t].amplitude, of->patterns + t * of->terms,
                        of->centres);
@@ -74,7 +75,7 @@ static pce_status solve(const pce_belief *belief, const pce_step *step, unknowns
 
 /* From a vector of the unknowns to the coefficients that it stands for. */
 static void add_up(const unknowns *of, const double *x, double *coefficients) {
-    pce_scale(of->terms, 1, x, coefficients);
+    pce_set_scaled(of->terms, 1, x, coefficients);
     for (size_t t = 0; t < of->trends; t++) {
         pce_add_scaled(of->terms, x[of->terms + t], of->patterns + t * of->terms, coefficients);
     }

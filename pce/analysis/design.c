@@ -54,8 +54,8 @@ static void rank_column(column *of, size_t *order) {
     for (size_t m = 0; m < of->count; m++) {
         of->scores[m] -= mean;
     }
-    pce_scale(of->count, of->distinct > 1 ? 1 / pce_norm(of->count, of->scores) : 0, of->scores,
-              of->scores);
+    pce_set_scaled(of->count, of->distinct > 1 ? 1 / pce_norm(of->count, of->scores) : 0,
+                   of->scores, of->scores);
 }
 
 /* A point that is run again tells nothing new of the design, so only its first run is examined. */

@@ -227,7 +227,7 @@ pce_status pce_integrate(const pce_integrand *integrand, const pce_estimator *es
                                      : estimate_once(integrand, estimator, PCE_REPLICATES, count,
                                                      members, drawn, error);
     for (size_t k = 0; status == PCE_OK && estimator->is_exact && k < PCE_REPLICATES; k++) {
-        pce_scale(length, 1, drawn, figures + k * length);
+        pce_set_scaled(length, 1, drawn, figures + k * length);
     }
     for (size_t r = 1; status == PCE_OK && r < members; r++) {
         pce_add_scaled(length, -1, drawn, drawn + r * length);

@@ -81,7 +81,7 @@ static void tabulate_ranks(const pce_inputs *inputs, size_t count, const double 
                 column[m] -= mean;
             }
             const double norm = pce_norm(count, column);
-            pce_scale(count, norm > 1e-6 ? 1 / norm : 0, column, column);
+            pce_set_scaled(count, norm > 1e-6 ? 1 / norm : 0, column, column);
         }
     }
 }

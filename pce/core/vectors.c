@@ -47,7 +47,7 @@ PCE_VECTORISED static void scale(size_t n, double alpha, const double *x, double
     }
 }
 
-void pce_scale(size_t n, double alpha, const double *x, double *y) {
+void pce_set_scaled(size_t n, double alpha, const double *x, double *y) {
     scale(n, alpha, x, y);
 }
 

@@ -21,7 +21,7 @@ double pce_norm(size_t n, const double *x);
 void pce_add_scaled(size_t n, double alpha, const double *x, double *y);
 
 /* y = alpha x. The two may be the same array. */
-void pce_scale(size_t n, double alpha, const double *x, double *y);
+void pce_set_scaled(size_t n, double alpha, const double *x, double *y);
 
 /* (x, y) = (c x + s y, c y − s x) */
 void pce_rotate(size_t n, double c, double s, double *x, double *y);

@@ -35,7 +35,7 @@ static pce_status store(const pce_matrix *matrix, pce_stored_matrix *stored, dou
     for (size_t n = 0; n < stored->columns; n++) {
         double *column = stored->values + n * stored->rows;
         *bound = fmax(*bound, fabs(column[cblas_idamax((int)stored->rows, column, 1)]));
-        pce_scale(stored->rows, 1 / sqrt((double)stored->rows), column, column);
+        pce_set_scaled(stored->rows, 1 / sqrt((double)stored->rows), column, column);
         stored->norms[n] = pce_norm(stored->rows, column);
         if (!(stored->norms[n] < 1e150)) {
             return pce_fail(error, PCE_TOO_LARGE,
@@ -132,7 +132,7 @@ pce_status pce_diagnose_design(const pce_strategy *strategy, const pce_weighting
     weighting = weighting ? weighting : strategy->weighting;
     status = pce_sample(strategy, weighting, basis, rng, count, points, weights, error);
     if (status == PCE_OK && weighting && !weighting->normalised) {
-        pce_scale(count, sqrt((double)count) / pce_norm(count, weights), weights, weights);
+        pce_set_scaled(count, sqrt((double)count) / pce_norm(count, weights), weights, weights);
     }
     pce_matrix *matrix = NULL;
     if (status == PCE_OK) {

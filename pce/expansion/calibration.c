@@ -62,7 +62,7 @@ static pce_status share_error(const pce_error_estimate *estimate, double total, 
     if (status == PCE_OK) {
         const double room = pce_remaining_sd(total, fmax(estimate->noise, LEAST_REMAINDER * total));
         const double factor = drawn > 0 ? fmin(total / parts->cv_error, room / drawn) : 0;
-        pce_scale(count, factor, parts->draws, draws);
+        pce_set_scaled(count, factor, parts->draws, draws);
         parts->draws = draws;
         parts->remainder = pce_remaining_sd(total, factor * drawn) / slope;
     }

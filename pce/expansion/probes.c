@@ -50,7 +50,7 @@ const double *pce_draw_probes(const pce_inputs *inputs, pce_arena *arena) {
     }
     draw_sample(inputs, rng, sample);
     measure_distances(dimension, sample, distances);
-    pce_scale(SAMPLE, -1, distances, ranked);
+    pce_set_scaled(SAMPLE, -1, distances, ranked);
     const double bar = -gsl_stats_select(ranked, 1, SAMPLE, REMOTE - 1);
     size_t ties = REMOTE, plain = 0, remote = 0;
     for (size_t m = 0; m < SAMPLE; m++) {
@@ -61,7 +61,7 @@ const double *pce_draw_probes(const pce_inputs *inputs, pce_arena *arena) {
         ties -= tied;
         if (far || plain < PCE_PLAIN_PROBES) {
             const size_t place = far ? PCE_PLAIN_PROBES + remote++ : plain++;
-            pce_scale(dimension, 1, sample + m * dimension, probes + place * dimension);
+            pce_set_scaled(dimension, 1, sample + m * dimension, probes + place * dimension);
         }
     }
     pce_rng_free(rng);

@@ -18,7 +18,7 @@ static void add_point(pce_leja_sequence *sequence, double x) {
     sequence->points[n] = x;
     pce_input_polynomials(input, PCE_LEJA_POINTS - 1, 1, &x, sequence->polynomials[n]);
     double *newest = sequence->coefficients[n];
-    pce_scale(n + 1, 1 / pce_dot(n + 1, newest, sequence->polynomials[n]), newest, newest);
+    pce_set_scaled(n + 1, 1 / pce_dot(n + 1, newest, sequence->polynomials[n]), newest, newest);
     for (unsigned k = 0; k <= n; k++) {
         sequence->values[n][k] =
             pce_dot(k + 1, sequence->coefficients[k], sequence->polynomials[n]);

@@ -70,7 +70,7 @@ static void fit_correlation(const pce_inputs *draft, double *scores, double *cor
             own[m] -= mean;
         }
         const double norm = pce_norm(count, own);
-        pce_scale(count, norm > 0 ? sqrt(1 - shrinkage) / norm : 0, own, own);
+        pce_set_scaled(count, norm > 0 ? sqrt(1 - shrinkage) / norm : 0, own, own);
         pce_dots(count, i, scores, count, own, correlation + i * dimension);
         for (size_t j = 0; j < i; j++) {
             correlation[j * dimension + i] = correlation[i * dimension + j];

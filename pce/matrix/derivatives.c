@@ -123,7 +123,7 @@ PCE_VECTORISED static void fill_tangents(const pce_matrix *matrix, const double 
         }
     }
     gather(matrix, y, 0, first, count, v);
-    pce_scale(count, 0.5, v, v);
+    pce_set_scaled(count, 0.5, v, v);
     for (size_t part = 1; part < parts->count; part++) {
 #pragma omp simd
         for (size_t m = 0; m < count; m++) {

@@ -72,7 +72,7 @@ size_t pce_greedy_strongest(const pce_greedy *greedy) {
 
 void pce_greedy_load(pce_greedy *greedy, size_t column) {
     pce_matrix_columns(greedy->matrix, 1, &column, greedy->entries);
-    pce_scale(greedy->rows, greedy->scales[column], greedy->entries, greedy->entries);
+    pce_set_scaled(greedy->rows, greedy->scales[column], greedy->entries, greedy->entries);
     memset(greedy->entries + greedy->rows, 0, (greedy->qr.rows - greedy->rows) * sizeof(double));
 }
 

@@ -68,7 +68,7 @@ pce_status pce_homotopy_create(const pce_problem *problem, const pce_monitor *mo
                        .fit = PCE_NEW(&arena, double, rows),
                        .dual = PCE_NEW(&arena, double, pce_padded(rows)),
                        .misfit = PCE_NEW(&arena, double, rows)};
-    pce_scale(rows, path->rhs_scale, problem->rhs, rhs);
+    pce_set_scaled(rows, path->rhs_scale, problem->rhs, rhs);
     pce_lasso_init(&path->lasso, &arena, rows, columns, rhs);
     pce_shortlist_init(&path->list, &arena, problem->matrix);
     if (arena.failed) {
@@ -247,7 +247,7 @@ static void write_solution(pce_homotopy *path, bool ended, double *x) {
             }
         }
     } else {
-        pce_scale(qr->count, -lasso->lambda, lasso->z, path->fit);
+        pce_set_scaled(qr->count, -lasso->lambda, lasso->z, path->fit);
         pce_add_scaled(qr->count, 1, qr->projection, path->fit);
         pce_qr_solve(qr, path->fit, path->fit);
     }
@@ -284,7 +284,7 @@ static bool residual_is_least(pce_homotopy *path) {
 static double duality_gap(pce_homotopy *path, double epsilon, const double *x) {
     const double largest = pce_shortlist_correlate(&path->list, path->dual);
     pce_matrix_apply(path->list.matrix, 1, x, path->misfit);
-    pce_scale(path->rows, -path->rhs_scale, path->misfit, path->misfit);
+    pce_set_scaled(path->rows, -path->rhs_scale, path->misfit, path->misfit);
     pce_add_scaled(path->rows, 1, path->rhs, path->misfit);
 
     /* bᵀ y = xᵀ Aᵀ y + (b − A x)ᵀ y, whose terms do not cancel. */
@@ -302,7 +302,7 @@ static double duality_gap(pce_homotopy *path, double epsilon, const double *x) {
         memset(path->dual, 0, path->rows * sizeof(double));
         return 0;
     }
-    pce_scale(path->rows, path->list.scale / largest, path->dual, path->dual);
+    pce_set_scaled(path->rows, path->list.scale / largest, path->dual, path->dual);
     return fabs(objective - bound / largest) / objective;
 }
 

@@ -18,7 +18,7 @@ void pce_lasso_init(pce_lasso *lasso, pce_arena *arena, size_t rows, size_t colu
 }
 
 void pce_lasso_residual(const pce_lasso *lasso, double *residual) {
-    pce_scale(lasso->qr.q_stride, lasso->lambda, lasso->u, residual);
+    pce_set_scaled(lasso->qr.q_stride, lasso->lambda, lasso->u, residual);
     pce_add_scaled(lasso->qr.q_stride, 1, lasso->qr.residual, residual);
 }
 

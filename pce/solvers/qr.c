@@ -96,7 +96,7 @@ static void make_square(pce_qr *qr) {
             direction[gsl_stats_min_index(covered, 1, qr->rows)] = 1;
             orthogonalise(qr, k, direction, qr->corrections);
             const double left = orthogonalise(qr, k, direction, qr->corrections);
-            pce_scale(qr->rows, 1 / left, direction, direction);
+            pce_set_scaled(qr->rows, 1 / left, direction, direction);
         }
         for (size_t m = 0; m < qr->rows; m++) {
             covered[m] += direction[m] * direction[m];
@@ -142,7 +142,7 @@ void pce_qr_commit(pce_qr *qr, size_t column) {
     const size_t k = qr->count++;
     double *direction = pce_qr_direction(qr, k);
     qr->columns[k] = column;
-    pce_scale(qr->q_stride, 1 / qr->staged_norm, qr->staged_outside, direction);
+    pce_set_scaled(qr->q_stride, 1 / qr->staged_norm, qr->staged_outside, direction);
     for (size_t row = 0; row < k; row++) {
         r_row(qr, row)[k] = qr->staged_inside[row];
     }

@@ -31,13 +31,13 @@ void pce_shortlist_init(pce_shortlist *list, pce_arena *arena, const pce_matrix 
         longest = list->norms[n] > longest ? list->norms[n] : longest;
     }
     list->scale = ldexp(1, -ilogb(longest));
-    pce_scale(columns, list->scale, list->norms, list->norms);
+    pce_set_scaled(columns, list->scale, list->norms, list->norms);
 }
 
 double pce_shortlist_correlate(pce_shortlist *list, const double *y) {
     const size_t columns = pce_matrix_column_count(list->matrix);
     pce_matrix_apply_transposed(list->matrix, 1, y, list->correlations);
-    pce_scale(columns, list->scale, list->correlations, list->correlations);
+    pce_set_scaled(columns, list->scale, list->correlations, list->correlations);
     return fabs(list->correlations[cblas_idamax((int)columns, list->correlations, 1)]);
 }
 
@@ -75,7 +75,7 @@ static void draw_up(pce_shortlist *list, const pce_lasso *lasso, double bound) {
         double *entries = list->entries + k * stride;
         list->columns[k] = list->near[list->columns[k]];
         pce_matrix_columns(list->matrix, 1, &list->columns[k], entries);
-        pce_scale(stride, list->scale, entries, entries);
+        pce_set_scaled(stride, list->scale, entries, entries);
     }
 }
 

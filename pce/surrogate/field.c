@@ -241,9 +241,9 @@ static pce_status add_field(field_fit *fit, pce_arena *arena, pce_surrogate *sur
                 true, surrogate->group_count, place, cv_error, fit->infos[s], 1 + s};
         }
     }
-    const pce_mixture mixture = {width,    count,      fit->expansions,
-                                 loadings, remainders, fit->field->scale};
-    return pce_surrogate_add_group(surrogate, &mixture, error);
+    const pce_group_parts parts = {width,    count,      fit->expansions,
+                                   loadings, remainders, fit->field->scale};
+    return pce_surrogate_add_group(surrogate, &parts, error);
 }
 
 /* The members that share nothing have their fit already. */
@@ -256,8 +256,8 @@ static pce_status add_lone_members(field_fit *fit, pce_surrogate *surrogate,
             placements[fit->skeleton.modes->outputs[member]] =
                 (pce_placement){true, surrogate->group_count, 0,
                                 pce_expansion_cv_error(fit->alone[s]), .info = fit->infos[s]};
-            status = pce_surrogate_add_group(surrogate,
-                                             &(pce_mixture){1, 1, .modes = &fit->alone[s]}, error);
+            status = pce_surrogate_add_group(
+                surrogate, &(pce_group_parts){1, 1, .modes = &fit->alone[s]}, error);
             fit->alone[s] = NULL;
         }
     }

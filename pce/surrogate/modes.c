@@ -37,7 +37,8 @@ static void find_usable(usable_runs *runs) {
         runs->weights[runs->count] = table->row_weights ? table->row_weights[m] : 1;
         runs->count += 2 * missing < table->output_count && runs->weights[runs->count] > 0;
     }
-    pce_scale(runs->count, 1 / pce_norm(runs->count, runs->weights), runs->weights, runs->weights);
+    pce_set_scaled(runs->count, 1 / pce_norm(runs->count, runs->weights), runs->weights,
+                   runs->weights);
 }
 
 /* Appends an output to `modes` and its weighted, scaled values to `matrix`, if it can take part. */
@@ -54,7 +55,7 @@ static void add_column(const usable_runs *runs, size_t output, pce_modes *modes,
     }
     const double spread = pce_norm(runs->count, column);
     if (varies && isnormal(spread)) {
-        pce_scale(runs->count, 1 / spread, column, column);
+        pce_set_scaled(runs->count, 1 / spread, column, column);
         modes->outputs[modes->output_count] = output;
         modes->centres[modes->output_count] = centre;
         modes->spreads[modes->output_count++] = spread;
@@ -77,7 +78,7 @@ static pce_status decompose(const usable_runs *runs, double *matrix, double *lef
     for (size_t k = 0; k < rank * modes->output_count; k++) {
         matrix[k % rank * modes->output_count + k / rank] = modes->shapes[k];
     }
-    pce_scale(rank * modes->output_count, 1, matrix, modes->shapes);
+    pce_set_scaled(rank * modes->output_count, 1, matrix, modes->shapes);
     modes->mode_count = 0;
     while (modes->mode_count < rank &&
            modes->sizes[modes->mode_count] > ROUNDING_LEVEL * modes->sizes[0]) {

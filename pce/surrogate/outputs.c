@@ -45,7 +45,7 @@ static pce_status add_alone(pce_surrogate *surrogate, pce_expansion *expansion,
         pce_expansion_free(expansion);
         return pce_fail(error, PCE_INVALID, "an expansion has other inputs than the surrogate");
     }
-    return pce_surrogate_add_group(surrogate, &(pce_mixture){1, 1, .modes = &expansion}, error);
+    return pce_surrogate_add_group(surrogate, &(pce_group_parts){1, 1, .modes = &expansion}, error);
 }
 
 static pce_status fit_the_rest(const pce_run_table *table, const pce_fit_settings *settings,

@@ -141,21 +141,21 @@ typedef struct {
 } reader;
 
 /* Gives the outputs from `first` on that start at the same mode to the next group. */
-static pce_status gather_loadings(reader *from, size_t first, pce_mixture *mixture,
+static pce_status gather_loadings(reader *from, size_t first, pce_group_parts *parts,
                                   pce_arena *arena, pce_error *error) {
     const double first_mode = number_or(json_array_get(from->outputs, first), "first_mode", NAN);
     const size_t group = from->surrogate->group_count + 1, count = json_array_size(from->outputs);
     const json_t *scale = json_object_get(json_array_get(from->outputs, first), "scale");
-    if (scale && read_scale(scale, &mixture->scale, error) != PCE_OK) {
+    if (scale && read_scale(scale, &parts->scale, error) != PCE_OK) {
         return PCE_INVALID;
     }
     for (size_t k = first; k < count; k++) {
         const json_t *output = json_array_get(from->outputs, k);
         if (number_or(output, "first_mode", NAN) == first_mode) {
-            if (!is_list(json_object_get(output, "loadings"), mixture->mode_count)) {
+            if (!is_list(json_object_get(output, "loadings"), parts->mode_count)) {
                 return pce_fail(error, PCE_INVALID,
                                 "output %zu shares its modes, and needs %zu loadings", k + 1,
-                                mixture->mode_count);
+                                parts->mode_count);
             }
             const json_t *own = json_object_get(output, "scale");
             if (own != scale && !json_equal(own, scale)) {
@@ -163,21 +163,21 @@ static pce_status gather_loadings(reader *from, size_t first, pce_mixture *mixtu
                                 "output %zu shares its modes, and needs their scale", k + 1);
             }
             from->groups[k] = group;
-            from->places[k] = mixture->output_count++;
+            from->places[k] = parts->output_count++;
         }
     }
-    double *loadings = PCE_NEW(arena, double, (mixture->output_count * mixture->mode_count));
-    double *remainders = PCE_NEW(arena, double, mixture->output_count);
+    double *loadings = PCE_NEW(arena, double, (parts->output_count * parts->mode_count));
+    double *remainders = PCE_NEW(arena, double, parts->output_count);
     for (size_t k = first; !arena->failed && k < count; k++) {
         const json_t *output = json_array_get(from->outputs, k);
-        for (size_t j = 0; from->groups[k] == group && j < mixture->mode_count; j++) {
-            loadings[from->places[k] * mixture->mode_count + j] =
+        for (size_t j = 0; from->groups[k] == group && j < parts->mode_count; j++) {
+            loadings[from->places[k] * parts->mode_count + j] =
                 number_at(json_object_get(output, "loadings"), j);
             remainders[from->places[k]] = fabs(number_or(output, "remainder", 0));
         }
     }
-    mixture->loadings = loadings;
-    mixture->remainders = remainders;
+    parts->loadings = loadings;
+    parts->remainders = remainders;
     return arena->failed ? pce_out_of_memory(error) : PCE_OK;
 }
 
@@ -191,8 +191,8 @@ static pce_status read_shared_group(reader *from, size_t first, pce_error *error
     }
     pce_arena arena = {0};
     pce_expansion **modes = PCE_NEW(&arena, pce_expansion *, count);
-    pce_mixture mixture = {.mode_count = count, .modes = modes};
-    pce_status status = gather_loadings(from, first, &mixture, &arena, error);
+    pce_group_parts parts = {.mode_count = count, .modes = modes};
+    pce_status status = gather_loadings(from, first, &parts, &arena, error);
     for (size_t j = 0, m = (size_t)json_number_value(first_mode); status == PCE_OK && j < count;
          j++, m++) {
         status = from->taken[m] ? pce_fail(error, PCE_INVALID, "mode %zu is in two groups", m)
@@ -201,7 +201,7 @@ static pce_status read_shared_group(reader *from, size_t first, pce_error *error
         from->taken[m] = true;
     }
     if (status == PCE_OK) {
-        status = pce_surrogate_add_group(from->surrogate, &mixture, error);
+        status = pce_surrogate_add_group(from->surrogate, &parts, error);
     } else if (modes) {
         pce_free_expansions(count, modes);
     }
@@ -218,9 +218,10 @@ static pce_status read_group(reader *from, size_t first, pce_error *error) {
     const pce_status status =
         read_expansion(output, true, from->surrogate->inputs, &expansion, error);
     from->groups[first] = from->surrogate->group_count + 1;
-    return status == PCE_OK ? pce_surrogate_add_group(
-                                  from->surrogate, &(pce_mixture){1, 1, .modes = &expansion}, error)
-                            : status;
+    return status == PCE_OK
+               ? pce_surrogate_add_group(from->surrogate,
+                                         &(pce_group_parts){1, 1, .modes = &expansion}, error)
+               : status;
 }
 
 static const char *copy_text(const json_t *object, const char *key, pce_arena *arena) {

@@ -45,10 +45,10 @@ static const double *copy_numbers(size_t count, const double *numbers, pce_arena
     return copy ? memcpy(copy, numbers, count * sizeof(double)) : NULL;
 }
 
-static pce_status fill_group(const pce_mixture *mixture, pce_group *group, pce_error *error) {
-    const size_t modes = mixture->mode_count, outputs = mixture->output_count;
+static pce_status fill_group(const pce_group_parts *parts, pce_group *group, pce_error *error) {
+    const size_t modes = parts->mode_count, outputs = parts->output_count;
     for (size_t j = 0; j < modes; j++) {
-        group->modes[j] = mixture->modes[j];
+        group->modes[j] = parts->modes[j];
         pce_expansion_round_draws(group->modes[j]);
     }
     group->bounds = PCE_NEW(&group->arena, pce_interval, outputs);
@@ -59,16 +59,16 @@ static pce_status fill_group(const pce_mixture *mixture, pce_group *group, pce_e
     for (size_t k = 0; k < outputs; k++) {
         group->bounds[k] = group->evidence[k].declared = PCE_UNBOUNDED;
     }
-    if (!mixture->loadings) {
+    if (!parts->loadings) {
         group->bundle = pce_expansion_bundle(group->modes[0]);
         group->evidence->declared = pce_bundle_bounds(&group->bundle, 0);
         return PCE_OK;
     }
-    const double *loadings = copy_numbers(outputs * modes, mixture->loadings, &group->arena);
-    const double *remainders = copy_numbers(outputs, mixture->remainders, &group->arena);
+    const double *loadings = copy_numbers(outputs * modes, parts->loadings, &group->arena);
+    const double *remainders = copy_numbers(outputs, parts->remainders, &group->arena);
     /* An expansion checks its scale, and every output must be able to become one. */
     pce_expansion_parts trial = *pce_expansion_parts_of(group->modes[0]);
-    trial.scale = mixture->scale;
+    trial.scale = parts->scale;
     pce_expansion *scaled = NULL;
     pce_status status = pce_expansion_assemble(&trial, &scaled, error);
     pce_expansion_free(scaled);
@@ -80,26 +80,26 @@ static pce_status fill_group(const pce_mixture *mixture, pce_group *group, pce_e
     group->bundle.output_count = outputs;
     group->bundle.loadings = loadings;
     group->bundle.remainders = remainders;
-    group->bundle.scale = mixture->scale;
+    group->bundle.scale = parts->scale;
     return status;
 }
 
-pce_status pce_surrogate_add_group(pce_surrogate *surrogate, const pce_mixture *mixture,
+pce_status pce_surrogate_add_group(pce_surrogate *surrogate, const pce_group_parts *parts,
                                    pce_error *error) {
     pce_arena arena = {0};
     pce_group *group = PCE_NEW(&arena, pce_group, 1);
-    pce_expansion **modes = PCE_NEW(&arena, pce_expansion *, mixture->mode_count);
+    pce_expansion **modes = PCE_NEW(&arena, pce_expansion *, parts->mode_count);
     pce_group **grown =
         realloc(surrogate->groups, (surrogate->group_count + 1) * sizeof(pce_group *));
     surrogate->groups = grown ? grown : surrogate->groups;
     if (arena.failed || !grown) {
-        pce_free_expansions(mixture->mode_count, mixture->modes);
+        pce_free_expansions(parts->mode_count, parts->modes);
         return pce_arena_fail(&arena, error);
     }
     *group = (pce_group){.arena = arena, .modes = modes, .least_error = NAN};
-    const pce_status status = fill_group(mixture, group, error);
+    const pce_status status = fill_group(parts, group, error);
     if (status != PCE_OK) {
-        pce_free_expansions(mixture->mode_count, mixture->modes);
+        pce_free_expansions(parts->mode_count, parts->modes);
         pce_arena_free(&group->arena);
         return status;
     }

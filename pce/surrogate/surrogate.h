@@ -56,10 +56,10 @@ typedef struct {
     const double *loadings;   /* [output_count][mode_count] */
     const double *remainders; /* [output_count] */
     pce_output_scale scale;   /* of the sums that the loadings make */
-} pce_mixture;
+} pce_group_parts;
 
 /* Adds a last group. The surrogate takes over the modes, even on failure, and copies the rest. */
-pce_status pce_surrogate_add_group(pce_surrogate *surrogate, const pce_mixture *mixture,
+pce_status pce_surrogate_add_group(pce_surrogate *surrogate, const pce_group_parts *parts,
                                    pce_error *error);
 
 /* Fails unless there is room for another output of that name. */

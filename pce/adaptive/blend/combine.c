@@ -44,8 +44,8 @@ static void weigh(mixture *mix) {
         total += mix->weights[k] = odds > LEAST_WEIGHT ? odds : 0;
         on_scale += mix->shares[k] = is_on_scale(mix, k) ? mix->weights[k] : 0;
     }
-    pce_scale(PCE_CANDIDATES, 1 / total, mix->weights, mix->weights);
-    pce_scale(PCE_CANDIDATES, 1 / on_scale, mix->shares, mix->shares);
+    pce_set_scaled(PCE_CANDIDATES, 1 / total, mix->weights, mix->weights);
+    pce_set_scaled(PCE_CANDIDATES, 1 / on_scale, mix->shares, mix->shares);
 }
 
 static double rms_distance(const pce_candidate *one, const pce_candidate *other) {

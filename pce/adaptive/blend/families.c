@@ -82,7 +82,7 @@ static pce_status expand_regression(pce_candidate *of, double tolerance, pce_err
     if (!draws) {
         return pce_out_of_memory(error);
     }
-    pce_scale(count, of->inflation, parts.draws, draws);
+    pce_set_scaled(count, of->inflation, parts.draws, draws);
     if (of->regression.hidden_draws) {
         pce_add_scaled(count, 1, of->regression.hidden_draws, draws);
     }

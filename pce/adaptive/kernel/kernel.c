@@ -48,7 +48,7 @@ pce_status pce_axes_choose(const pce_runs *runs, pce_axes *axes, pce_error *erro
     if (arena.failed) {
         return pce_arena_fail(&arena, error);
     }
-    pce_scale(runs->count, 1 / pce_norm(runs->count, runs->values), runs->values, values);
+    pce_set_scaled(runs->count, 1 / pce_norm(runs->count, runs->values), runs->values, values);
     for (size_t i = 0; i < dimension; i++) {
         scores[i] = measure_axis(runs, values, i, column, &all[i]);
     }

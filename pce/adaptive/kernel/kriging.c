@@ -92,7 +92,7 @@ pce_status pce_kriging_fit(const pce_axes *axes, const pce_runs *runs, const pce
     if (!isnormal(kriging->spread) || axes->count == 0) {
         return PCE_OK;
     }
-    pce_scale(count, 1 / kriging->spread, values, values);
+    pce_set_scaled(count, 1 / kriging->spread, values, values);
     if (start && steps == 0) {
         grow(&kriging->process, count, *start, 0);
     } else {
@@ -183,7 +183,7 @@ pce_status pce_kriging_delete(const pce_kriging *kriging, double least, size_t *
         for (const double *earlier = columns; earlier < column; earlier += size) {
             pce_add_scaled(size, -earlier[j], earlier, column);
         }
-        pce_scale(size, 1 / sqrt(precisions[j]), column, column);
+        pce_set_scaled(size, 1 / sqrt(precisions[j]), column, column);
         pce_add_scaled(size, -weights[j] / sqrt(precisions[j]), column, weights);
         for (size_t m = 0; m < size; m++) {
             precisions[m] = m == j ? INFINITY : precisions[m] - column[m] * column[m];
@@ -270,8 +270,8 @@ static pce_status assemble(const pce_kriging *kriging, const pce_kriging_goal *g
         status = pce_term_basis(kriging->runs.inputs, count, projection->terms.at, &basis, error);
     }
     if (status == PCE_OK) {
-        pce_scale(count * goal->draw_count, goal->inflation * kriging->spread, draws, draws);
-        pce_scale(count, kriging->spread, projection->coefficients, projection->coefficients);
+        pce_set_scaled(count * goal->draw_count, goal->inflation * kriging->spread, draws, draws);
+        pce_set_scaled(count, kriging->spread, projection->coefficients, projection->coefficients);
         projection->coefficients[0] += kriging->centre;
         const pce_expansion_parts parts = {basis, projection->coefficients,
                                            kriging->spread * projection->shortfall,

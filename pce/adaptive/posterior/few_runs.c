@@ -60,7 +60,7 @@ static void split(factors *of, bool single) {
     const pce_regression *problem = of->problem;
     const size_t rows = (size_t)of->rows, columns = problem->columns;
     double *scratch = of->posterior->resolved;
-    pce_scale(columns, -1, problem->variances, scratch);
+    pce_set_scaled(columns, -1, problem->variances, scratch);
     const double last = columns > rows ? -gsl_stats_select(scratch, 1, columns, rows) : 0;
     const double noise = problem->noise / (double)rows;
     const double huge = HEAD_RATIO * fmax(last, problem->noise);
@@ -152,7 +152,7 @@ static void gather(const factors *of, int part) {
         }
         const double *source = n < terms ? column : AT(problem->extra_columns, n - terms);
         if (k < near) {
-            pce_scale(rows, deviation_of(of, k), source, column);
+            pce_set_scaled(rows, deviation_of(of, k), source, column);
         } else {
             narrow(rows, kept_scale(of, k), source, AT(of->far, k - near));
         }
@@ -178,7 +178,7 @@ static void set_sides(const factors *of, pce_rng *rng) {
         cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, of->rows, of->sides, near, -1,
                     of->near, of->rows, of->unknowns, of->sides, 1, of->b, of->rows);
     }
-    pce_scale(rows, 1, of->problem->rhs, of->b);
+    pce_set_scaled(rows, 1, of->problem->rhs, of->b);
 }
 
 /* The part's columns of K without the head. The diagonal gains more than the sums' rounding. */
@@ -235,7 +235,7 @@ static double squares(int count, const double *x, int stride) {
 /* For the head, R⁻ᵀ a is the start of the column's row of Q, and the rest of it gives 1 − γ. */
 static void resolve_head(const factors *of) {
     const int head = of->head, width = of->sides + SKETCH;
-    pce_scale((size_t)of->rows * (size_t)width, 1, of->b, of->top);
+    pce_set_scaled((size_t)of->rows * (size_t)width, 1, of->b, of->top);
     set_sketch(head, of->bottom + (size_t)width * (size_t)head);
     const int rest = head < SKETCH ? head : SKETCH;
     if (head == 0) {
@@ -287,7 +287,7 @@ static void resolve_body(const factors *of, int part) {
 
 static void resolve_tail(const factors *of) {
     const int width = of->sides + SKETCH;
-    pce_scale((size_t)of->rows * (size_t)width, 1, of->b, of->top);
+    pce_set_scaled((size_t)of->rows * (size_t)width, 1, of->b, of->top);
     cblas_dtrmm(CblasColMajor, CblasLeft, CblasUpper, CblasNoTrans, CblasNonUnit, of->rows, width,
                 1, of->triangle, of->rows, of->top, of->rows);
     narrow((size_t)of->rows * (size_t)width, of->unit, of->top, of->left);

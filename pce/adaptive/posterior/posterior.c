@@ -27,7 +27,7 @@ pce_status pce_posterior_root(size_t count, const double *triangle, const double
         return pce_arena_fail(&arena, error);
     }
     for (size_t n = 0; n < count; n++) {
-        pce_scale(count, deviations[n] / noise_sd, triangle + n * count, root + n * count);
+        pce_set_scaled(count, deviations[n] / noise_sd, triangle + n * count, root + n * count);
         identity[n * (count + 1)] = 1;
     }
     LAPACKE_dtpqrt_work(LAPACK_COL_MAJOR, size, size, size, panel, root, size, identity, size, work,

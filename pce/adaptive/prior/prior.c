@@ -136,7 +136,7 @@ static void match_site(pce_site *site, const pce_tilted *law, pce_cavity cavity,
 /* Each term votes on the mixture as far as the runs resolve it. */
 static void update_sites(pce_prior *prior, const pce_tilted *laws, const pce_cavity *cavities) {
     double votes[PCE_MIXTURE_SIZE], total = FIRST_MIXTURE_VOTES;
-    pce_scale(PCE_MIXTURE_SIZE, total, pce_first_mixture.probability, votes);
+    pce_set_scaled(PCE_MIXTURE_SIZE, total, pce_first_mixture.probability, votes);
     for (size_t n = 1; n < prior->candidates.terms.count; n++) {
         const double typical = prior->candidates.typical[n];
         const double resolution = fmax(laws[n].kept, typical / (typical + cavities[n].variance));
@@ -146,7 +146,7 @@ static void update_sites(pce_prior *prior, const pce_tilted *laws, const pce_cav
         }
         total += resolution;
     }
-    pce_scale(PCE_MIXTURE_SIZE, 1 / total, votes, prior->mixture.probability);
+    pce_set_scaled(PCE_MIXTURE_SIZE, 1 / total, votes, prior->mixture.probability);
 }
 
 static void tilt(pce_prior *prior, const pce_cavity *cavities, pce_tilted *laws) {

@@ -15,7 +15,7 @@ static void find_raising(const pce_prior *prior, const double *estimates, double
         if (terms->at[n].order == 1) {
             const size_t input = terms->at[n].factors[0].input;
             const double *b = prior->recurrences + input * PCE_KEPT_RECURRENCE;
-            pce_scale(ORDER_END, estimates[n] / b[1], b, raising + input * ORDER_END);
+            pce_set_scaled(ORDER_END, estimates[n] / b[1], b, raising + input * ORDER_END);
         }
     }
 }

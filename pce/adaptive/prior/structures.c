@@ -33,7 +33,7 @@ static double normalise(size_t count, const double *typical, double *pattern) {
         }
     }
     if (members < TREND_LEAST_TERMS) {
-        pce_scale(count, 0, pattern, pattern);
+        pce_set_scaled(count, 0, pattern, pattern);
         return SWITCHED_OFF;
     }
     return TREND_USUAL_SHARE * (double)members / size;

@@ -175,7 +175,7 @@ static void run_lanczos(pce_marginal *m, const double *xi) {
         if (m->b[n + 1] < least_link) {
             m->max_degree = n;
         } else {
-            pce_scale(count, 1 / m->b[n + 1], next, next);
+            pce_set_scaled(count, 1 / m->b[n + 1], next, next);
         }
     }
 }

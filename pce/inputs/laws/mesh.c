@@ -66,7 +66,7 @@ static void lay_rule(const pce_marginal *m, const panel *part, double from, doub
         const double end = part->from + part->to; /* one of them is 0 */
         const double whole = exp(log_density(m, part->anchor, end)) * fabs(end) / part->exponent;
         const double share = fabs(pow(to / end, part->exponent) - pow(from / end, part->exponent));
-        pce_scale(NODES, whole * share, grid->weights, weights);
+        pce_set_scaled(NODES, whole * share, grid->weights, weights);
     }
 }
 
@@ -180,7 +180,7 @@ static void run_stieltjes(pce_marginal *m, const double *xi, double *now, double
         m->a[n] = guess + rest;
         pce_add_scaled(count, -rest, now, before);
         m->b[n + 1] = pce_norm(count, before);
-        pce_scale(count, 1 / m->b[n + 1], before, before);
+        pce_set_scaled(count, 1 / m->b[n + 1], before, before);
         double *const next = before;
         before = now;
         now = next;
@@ -208,7 +208,7 @@ static pce_status find_recurrence(pce_marginal *m, pce_arena *arena, pce_error *
     }
     const double total = grid->above[0];
     grid->log_mass += log(total);
-    pce_scale(grid->count, 1 / total, grid->above, grid->above);
+    pce_set_scaled(grid->count, 1 / total, grid->above, grid->above);
     for (size_t k = 0; k < count; k++) {
         roots[k] = sqrt(roots[k] / total);
     }

@@ -104,7 +104,7 @@ static void least_squares_finds_the_rank_of_any_shape(void) {
         g_autofree double *rhs = test_normals(rng, rows);
         double entries[30 * 30], x[30];
         for (size_t n = 0; n < columns; n++) {
-            pce_scale(rows, v[n], u, entries + n * rows);
+            pce_set_scaled(rows, v[n], u, entries + n * rows);
         }
         solve_dense("ls", rows, columns, entries, rhs, 0, x);
         const double factor = pce_dot(rows, u, rhs) / pce_dot(rows, u, u) / pce_dot(columns, v, v);
