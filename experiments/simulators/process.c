@@ -13,12 +13,14 @@
 
 enum { LARGEST_CAPTURE = 1 << 30, WAIT_MILLISECONDS = 50 };
 
-/* These make MPI_Init join this program's job. Outside a job, MCA settings are the user's own. */
+/* These make MPI_Init join this program's job, or take itself for a task of srun. Outside a job,
+ * MCA settings are the user's own. */
 static bool belongs_to_mpi(const char *entry, bool in_job) {
     const bool is_own = g_str_has_prefix(entry, "OMPI_ALLOW_RUN_AS_ROOT") ||
                         (!in_job && g_pattern_match_simple("????_MCA_*", entry));
-    return !is_own && (g_str_has_prefix(entry, "OMPI_") || g_str_has_prefix(entry, "PMIX_") ||
-                       g_str_has_prefix(entry, "PMI_"));
+    return !is_own &&
+           (g_str_has_prefix(entry, "OMPI_") || g_str_has_prefix(entry, "PMIX_") ||
+            g_str_has_prefix(entry, "PMI_") || g_str_has_prefix(entry, "SLURM_STEP_ID="));
 }
 
 static GStrv child_environment(void) {

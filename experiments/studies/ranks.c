@@ -6,6 +6,20 @@ static bool ranks_launched(void) {
     return g_getenv("OMPI_COMM_WORLD_SIZE") || g_getenv("PMIX_RANK") || g_getenv("PMI_RANK");
 }
 
+/* With no process manager, the tasks of srun cannot find each other. */
+static pce_status check_alone(pce_error *error) {
+    const char *tasks = g_getenv("SLURM_STEP_NUM_TASKS");
+    tasks = tasks || !g_getenv("SLURM_STEP_ID") ? tasks : g_getenv("SLURM_NTASKS");
+    return tasks && g_ascii_strtoull(tasks, NULL, 10) > 1
+               ? pce_fail(
+                     error, PCE_INVALID,
+                     "srun started %s tasks without PMI, so each would run the whole study in one "
+                     "folder; use mpirun or srun --mpi=pmix, or set SLURM_STEP_NUM_TASKS=1 if "
+                     "their folders differ",
+                     tasks)
+               : PCE_OK;
+}
+
 #ifdef HAVE_MPI
 
 #include <mpi.h>
@@ -28,7 +42,7 @@ pce_status ranks_join(const char *settings, rank_group *group, pce_error *error)
     *group = ONE_RANK;
     MPI_Initialized(&started);
     if (!started && !ranks_launched()) {
-        return PCE_OK;
+        return check_alone(error);
     }
     if (!started) {
         MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &support);
@@ -105,7 +119,7 @@ pce_status ranks_join(const char *settings G_GNUC_UNUSED, rank_group *group, pce
     *group = ONE_RANK;
     return ranks_launched() ? pce_fail(error, PCE_INVALID,
                                        "this build has no MPI, so start it without mpirun or srun")
-                            : PCE_OK;
+                            : check_alone(error);
 }
 
 void ranks_broadcast(const rank_group *group G_GNUC_UNUSED, void *bytes G_GNUC_UNUSED,

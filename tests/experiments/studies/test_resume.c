@@ -66,6 +66,9 @@ static void commands_may_use_mpi_themselves(void) {
                             "--methods mc+own --out out"));
     CHECK_CONTAINS(scratch_read("out/test_values.csv"), "\n1,1\n");
     CHECK_CONTAINS(scratch_read("out/summary.csv"), "\nmc+own,1,2,0,0,0,0,");
+    CHECK_SUCCESS(
+        run_shell("SLURM_JOBID=5 SLURM_NODELIST=a SLURM_STEP_ID=0 pcebench adapt --inputs uniform "
+                  "--budget 1 --command ./model --out step"));
 }
 #define MPI_TESTS TEST(ranks_change_nothing), TEST(commands_may_use_mpi_themselves)
 #else
@@ -74,6 +77,13 @@ static void ranks_are_refused(void) {
 }
 #define MPI_TESTS TEST(ranks_are_refused)
 #endif
+
+static void tasks_of_srun_that_cannot_meet_are_refused(void) {
+    scratch_reset();
+    CHECK_EXIT(run_shell("SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS=2 pcebench " STUDY " --out out"), 2,
+               "srun started 2 tasks without PMI");
+    CHECK_SUCCESS(run_shell("test ! -e out && SLURM_NTASKS=2 pcebench " STUDY " --out out"));
+}
 
 /* The simulator kills the study at chosen calls, so that the kills fall among the test samples and
  * the trials however fast the machine is. */
@@ -121,5 +131,6 @@ static void a_folder_in_use_is_refused(void) {
     CHECK_EXIT(run_shell("pcebench " STUDY " --out out --force"), 2, "in use");
 }
 
-TEST_CASES(TEST(threads_change_nothing), MPI_TESTS, TEST(kills_lose_only_the_work_in_flight),
+TEST_CASES(TEST(tasks_of_srun_that_cannot_meet_are_refused), TEST(threads_change_nothing),
+           MPI_TESTS, TEST(kills_lose_only_the_work_in_flight),
            TEST(a_full_disk_is_reported_and_survived), TEST(a_folder_in_use_is_refused));
