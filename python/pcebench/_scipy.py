@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from ._calls import InvalidError
 
 MOST_LEVELS = 1000
+LEAST_PROBABILITY = 1e-100  # the library takes none so small, and such a value never occurs
 
 # From SciPy's shapes, then its location m and scale s. A Python float prints without loss.
 FAMILIES: dict[str, Callable[..., str]] = {
@@ -42,6 +43,11 @@ def bounds(low: float, high: float) -> str:
     return "".join(f",{key}={x}" for key, x in (("min", low), ("max", high)) if math.isfinite(x))
 
 
+def choice(levels: Iterable[tuple[float, float]]) -> str:
+    kept = (f"{float(x)}:{float(p)}" for x, p in levels if p > LEAST_PROBABILITY)
+    return f"choice({','.join(kept)})"
+
+
 def describe(distribution: Any) -> str:
     """Takes anything with SciPy's `support`, frozen or with no parameter left to give."""
     low, high = map(float, distribution.support())
@@ -49,23 +55,22 @@ def describe(distribution: Any) -> str:
     name = getattr(family, "name", type(family).__name__)
     if math.isnan(low):
         raise InvalidError(f"these parameters make no distribution of SciPy's {name}")
-    if name == "Uniform":
+    if hasattr(family, "xk"):
+        return choice(zip(family.xk + (low - family.xk[0]), family.pk, strict=True))
+    # A distribution of the caller's own may have any name, so SciPy's are known by their class.
+    if type(family).__name__ == "Uniform":
         return f"uniform({low},{high})"
-    if name in ("Normal", "StandardNormal"):
+    if type(family).__name__ in ("Normal", "StandardNormal"):
         return f"normal({float(distribution.mean())},{float(distribution.standard_deviation())})"
-    if name in FAMILIES:
+    if name in FAMILIES and type(family).__module__.endswith("_distns"):
         keys = [*(family.shapes or "").replace(",", " ").split(), "loc", "scale"]
         given = {"loc": 0, "scale": 1, **getattr(distribution, "kwds", {})}
         given.update(zip(keys, getattr(distribution, "args", ()), strict=False))
         return FAMILIES[name](*(float(given[key]) for key in keys))
-    if hasattr(family, "xk"):
-        levels = zip(family.xk + (low - family.xk[0]), family.pk, strict=True)
-    elif hasattr(distribution, "pmf") and hasattr(family, "name") and high - low < MOST_LEVELS:
+    if hasattr(distribution, "pmf") and hasattr(family, "name") and high - low < MOST_LEVELS:
         values = [low + step for step in range(round(high - low) + 1)]
-        levels = zip(values, distribution.pmf(values), strict=True)
-    else:
-        raise InvalidError(
-            f"SciPy's {name} has no counterpart; give an array of its draws in its place, or one "
-            f"of the frozen {', '.join(FAMILIES)}"
-        )
-    return f"choice({','.join(f'{float(x)}:{float(p)}' for x, p in levels if p > 0)})"
+        return choice(zip(values, distribution.pmf(values), strict=True))
+    raise InvalidError(
+        f"SciPy's {name} has no counterpart; give an array of its draws in its place, or one "
+        f"of the frozen {', '.join(FAMILIES)}"
+    )

@@ -32,19 +32,21 @@ def names_of(table: Any) -> list[str] | None:
         names = list(table.columns)
     else:
         fields = getattr(getattr(table, "dtype", None), "names", None)
-        names = list(fields or [getattr(table, "name", None)])
+        names = list(fields or [getattr(table, "name", None) or None])
     return [str(name) for name in names] if any(isinstance(n, str) for n in names) else None
 
 
 def is_series(table: Any) -> bool:
-    return hasattr(table, "iloc") and table.ndim == 1
+    """Whether it is one column with a name, as pandas and polars have them."""
+    return hasattr(table, "name") and len(getattr(table, "shape", ())) == 1
 
 
 def columns_of(table: Any) -> Sequence[Any]:
     if isinstance(table, Mapping):
+        check_aligned(table)
         return [np.atleast_1d(column) for column in table.values()]
     if is_series(table):
-        return [table]
+        return [table if hasattr(table, "iloc") else np.asarray(table)]
     if hasattr(table, "iloc"):
         return [column for _, column in table.items()]
     if names := names_of(table):
@@ -84,7 +86,8 @@ def outputs_of(y: Any, rows: int, what: str) -> tuple[Array, list[str] | None]:
 
 def check_aligned(*tables: Any) -> None:
     """Rows are paired by position, which a pandas user might not expect."""
-    indexes = [table.index for table in tables if hasattr(table, "iloc")]
+    parts = [part for t in tables for part in (t.values() if isinstance(t, Mapping) else [t])]
+    indexes = [part.index for part in parts if hasattr(part, "iloc")]
     if not all(index.equals(indexes[0]) for index in indexes):
         raise InvalidError(
             "the tables have different indexes; align them, or use to_numpy() to pair their rows "

@@ -157,3 +157,32 @@ def test_faults_are_named(exact, x, tmp_path):
     assert exact([3, 1], extrapolate=True) == pytest.approx(16)
     with pytest.raises(FileNotFoundError, match="absent"):
         pcebench.load(tmp_path / "absent.json")
+
+
+def test_series_in_a_dictionary_must_share_their_index():
+    a = pd.Series(np.linspace(-1, 1, 12))
+    b = pd.Series(np.cos(np.arange(12.0)))
+    inputs = "a=uniform b=uniform"
+    assert pcebench.fit({"a": a, "b": b}, a + b, inputs).verdict == "good"
+    for x, y in [({"a": a, "b": b[::-1]}, a + b), ({"a": a, "b": b}, {"y": (a + b)[::-1]})]:
+        with pytest.raises(ValueError, match="different indexes"):
+            pcebench.fit(x, y, inputs)
+
+
+class PolarsSeries:
+    """What polars' has that matters here: a name, a shape, and no lookup by that name."""
+
+    def __init__(self, name, values):
+        self.name, self.shape, self._values = name, values.shape, values
+
+    def __array__(self, dtype=None, copy=None):
+        return self._values
+
+    def __getitem__(self, key):
+        raise TypeError(f"cannot select elements using {key!r}")
+
+
+def test_a_polars_series_is_an_output():
+    x = pcebench.sample("uniform*2", 16)
+    surrogate = pcebench.fit(x, PolarsSeries("load", x[:, 0] - x[:, 1]), "uniform*2")
+    assert surrogate.outputs == ["load"] and surrogate.sd == pytest.approx(np.sqrt(2 / 3))

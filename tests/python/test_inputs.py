@@ -97,3 +97,20 @@ def test_a_design_is_that_of_the_command(program):
 def test_faults_are_named(inputs, options, message):
     with pytest.raises(ValueError, match=message):
         pcebench.sample(inputs, 5, **options)
+
+
+def test_a_binomial_loses_only_values_that_never_occur():
+    x = pcebench.sample([stats.binom(100, 0.02)], 4096)
+    assert x.mean() == pytest.approx(2, abs=0.01) and x.var() == pytest.approx(1.96, abs=0.05)
+
+
+def test_a_distribution_of_ones_own_is_not_known_by_its_name():
+    own = stats.rv_discrete(name="uniform", values=([1, 4, 9], [0.2, 0.3, 0.5]))
+    assert set(pcebench.sample([own], 64)[:, 0]) == {1, 4, 9}
+
+    class Ramp(stats.rv_continuous):
+        def _pdf(self, x):
+            return 2 * x
+
+    with pytest.raises(ValueError, match="no counterpart"):
+        pcebench.sample([Ramp(a=0, b=1, name="uniform")()], 4)
