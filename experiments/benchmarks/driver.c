@@ -2,7 +2,7 @@
  * peers. Arrays pass as files of raw doubles in the working directory, and results as a JSON line.
  */
 #include "experiments/bridge/forward.h"
-#include "experiments/bridge/handles.h"
+#include "experiments/handles.h"
 
 #include <gsl/gsl_cblas.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef EXPERIMENTS_BRIDGE_INPUT_FILES_H
 #define EXPERIMENTS_BRIDGE_INPUT_FILES_H
 
-#include "experiments/bridge/handles.h"
+#include "experiments/handles.h"
 
 /* A file of one input a line, or SALib's parameter file, as a list with the same lines. The caller
  * frees `list` with g_free. */

@@ -1,7 +1,7 @@
 /* pcebench adapt: a run folder with the user's simulator attached. */
 #include "experiments/cli/campaign.h"
 #include "experiments/cli/command.h"
-#include "experiments/cli/messages.h"
+#include "experiments/report/messages.h"
 #include "experiments/simulators/attended.h"
 
 typedef struct {

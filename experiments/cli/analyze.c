@@ -1,7 +1,7 @@
-#include "experiments/bridge/handles.h"
 #include "experiments/cli/command.h"
-#include "experiments/cli/messages.h"
+#include "experiments/handles.h"
 #include "experiments/options/suggest.h"
+#include "experiments/report/messages.h"
 #include "experiments/tables/number.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* pcebench ask: the next points of a run folder, to be run anywhere. */
 #include "experiments/cli/campaign.h"
 #include "experiments/cli/command.h"
-#include "experiments/cli/messages.h"
+#include "experiments/report/messages.h"
 
 typedef struct {
     campaign_settings campaign;

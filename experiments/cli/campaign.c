@@ -1,8 +1,8 @@
 #include "experiments/cli/campaign.h"
 
 #include "experiments/cli/command.h"
-#include "experiments/cli/messages.h"
 #include "experiments/files/owner.h"
+#include "experiments/report/messages.h"
 
 const option campaign_fit_options[] = {
     OPTION_GROUP(campaign_settings, inputs, optional_input_options),

@@ -33,6 +33,9 @@ typedef struct {
 #define SEED_OPTION(settings)                                                                      \
     { "seed", "N", "seed of the random numbers", OPTION_SEED(settings, seed), .by_default = "1" }
 
+/* --separator, --decimal, --header and --ignore: OPTION_GROUP(settings, format, table_options). */
+extern const option table_options[];
+
 /* The commands in the order of --help, NULL past the last. */
 const command *command_at(size_t index);
 

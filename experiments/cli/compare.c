@@ -1,8 +1,9 @@
 /* pcebench compare: the regression gate. */
 #include "experiments/cli/compare_files.h"
-#include "experiments/cli/messages.h"
 #include "experiments/cli/study_command.h"
 #include "experiments/files/owner.h"
+#include "experiments/report/messages.h"
+#include "experiments/report/study_text.h"
 
 #include <math.h>
 

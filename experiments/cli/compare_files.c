@@ -1,6 +1,6 @@
 #include "experiments/cli/compare_files.h"
 
-#include "experiments/cli/messages.h"
+#include "experiments/report/messages.h"
 
 #include <jansson.h>
 #include <math.h>

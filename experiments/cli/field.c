@@ -1,6 +1,6 @@
 #include "experiments/cli/field.h"
 
-#include "experiments/cli/messages.h"
+#include "experiments/report/messages.h"
 
 void note_lost_modes(size_t lost, size_t dimension) {
     if (lost > 0) {

@@ -1,8 +1,8 @@
 #include "experiments/bridge/forward.h"
-#include "experiments/bridge/handles.h"
 #include "experiments/cli/command.h"
 #include "experiments/cli/field.h"
-#include "experiments/cli/figures.h"
+#include "experiments/handles.h"
+#include "experiments/report/figures.h"
 #include "experiments/tables/csv.h"
 
 enum { SHOWN_MODES = 4, SHOWN_SAMPLES = 5, INTERVALS = 400 };

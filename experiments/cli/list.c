@@ -1,6 +1,6 @@
 /* pcebench list: the names that the other commands take. */
-#include "experiments/bridge/handles.h"
 #include "experiments/cli/command.h"
+#include "experiments/handles.h"
 #include "experiments/options/suggest.h"
 
 #include <pcebench/model.h>

@@ -1,7 +1,7 @@
 #include "experiments/cli/help.h"
-#include "experiments/cli/messages.h"
 #include "experiments/files/files.h"
 #include "experiments/options/suggest.h"
+#include "experiments/report/messages.h"
 
 enum { EXIT_BAD_USAGE = 2 };
 

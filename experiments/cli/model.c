@@ -1,8 +1,8 @@
 #include "experiments/bridge/forward.h"
-#include "experiments/bridge/handles.h"
 #include "experiments/cli/command.h"
 #include "experiments/cli/field.h"
-#include "experiments/cli/messages.h"
+#include "experiments/handles.h"
+#include "experiments/report/messages.h"
 #include "experiments/tables/columns.h"
 #include "experiments/tables/csv.h"
 

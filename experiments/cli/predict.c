@@ -1,5 +1,5 @@
 #include "experiments/cli/command.h"
-#include "experiments/cli/messages.h"
+#include "experiments/report/messages.h"
 #include "experiments/tables/points.h"
 
 #include <math.h>

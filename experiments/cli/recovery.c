@@ -1,5 +1,6 @@
 /* pcebench recovery: how often manufactured coefficients are found. */
 #include "experiments/cli/study_command.h"
+#include "experiments/report/study_text.h"
 #include "experiments/studies/lattice.h"
 
 static void print_method(const lattice *cells, const char *method, FILE *out) {

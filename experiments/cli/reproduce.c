@@ -1,7 +1,7 @@
 /* pcebench reproduce: every part in its own folder, and one page about them all. */
 #include "experiments/cli/command.h"
-#include "experiments/cli/messages.h"
 #include "experiments/options/suggest.h"
+#include "experiments/report/messages.h"
 #include "experiments/reproduce/parts.h"
 #include "experiments/reproduce/report.h"
 #include "experiments/studies/folder.h"
@@ -89,6 +89,14 @@ static pce_status claim_folder(const settings *given, file_owner *owner, pce_err
     return status;
 }
 
+static pce_status run_command(const char *const *words, pce_error *error) {
+    size_t index = 0;
+    while (g_strcmp0(command_at(index)->name, words[0]) != 0) {
+        index++;
+    }
+    return command_run(command_at(index), words + 1, error);
+}
+
 static pce_status run_part(section *found, pce_error *error) {
     g_string_printf(found->command, "reproduce --only %s%s --seed %" PRIu64 " --out DIR",
                     found->of->name, found->quick ? " --quick" : "", found->seed);
@@ -140,6 +148,7 @@ static pce_status run(const invocation *call, pce_error *error) {
         section *found =
             section_new(parts->pdata[k], given->out, given->run.quick, given->run.seed);
         found->owner = owner;
+        found->run_command = run_command;
         g_ptr_array_add(sections, found);
         note("part %u of %u, %s: %s", k + 1, parts->len, found->of->name, found->of->title);
         if (run_part(found, error) != PCE_OK) {

@@ -1,7 +1,7 @@
 /* pcebench sample: a design for the user's own simulator. */
 #include "experiments/bridge/inputs.h"
 #include "experiments/cli/command.h"
-#include "experiments/cli/messages.h"
+#include "experiments/report/messages.h"
 #include "experiments/tables/columns.h"
 #include "experiments/tables/points.h"
 

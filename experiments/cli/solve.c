@@ -1,9 +1,9 @@
 /* pcebench solve: one sparse solve of the user's own system. */
-#include "experiments/bridge/handles.h"
 #include "experiments/cli/command.h"
-#include "experiments/cli/messages.h"
 #include "experiments/files/files.h"
+#include "experiments/handles.h"
 #include "experiments/options/suggest.h"
+#include "experiments/report/messages.h"
 #include "experiments/tables/columns.h"
 #include "experiments/tables/csv.h"
 

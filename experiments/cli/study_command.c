@@ -1,9 +1,10 @@
 #include "experiments/cli/study_command.h"
 
-#include "experiments/cli/figures.h"
-#include "experiments/cli/messages.h"
-#include "experiments/cli/sweep.h"
 #include "experiments/report/exhibits.h"
+#include "experiments/report/figures.h"
+#include "experiments/report/messages.h"
+#include "experiments/report/study_text.h"
+#include "experiments/report/sweep.h"
 #include "experiments/studies/folder.h"
 #include "experiments/studies/method_commands.h"
 #include "experiments/studies/results.h"

@@ -1,8 +1,8 @@
 #include "experiments/cli/surrogate_figures.h"
 
-#include "experiments/bridge/handles.h"
-#include "experiments/cli/figures.h"
-#include "experiments/cli/messages.h"
+#include "experiments/handles.h"
+#include "experiments/report/figures.h"
+#include "experiments/report/messages.h"
 
 #include <gsl/gsl_sort_double.h>
 #include <math.h>

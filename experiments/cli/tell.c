@@ -2,7 +2,7 @@
  * so a slow pipe or a long fit keeps no other call waiting. */
 #include "experiments/cli/campaign.h"
 #include "experiments/cli/command.h"
-#include "experiments/cli/messages.h"
+#include "experiments/report/messages.h"
 #include "experiments/tables/names.h"
 #include "experiments/tables/number.h"
 #include "experiments/tables/run_file.h"

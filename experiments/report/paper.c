@@ -1,10 +1,10 @@
 #include "experiments/report/paper.h"
 
-#include "experiments/cli/figures.h"
-#include "experiments/cli/study_command.h"
-#include "experiments/cli/sweep.h"
 #include "experiments/options/suggest.h"
 #include "experiments/report/exhibits.h"
+#include "experiments/report/figures.h"
+#include "experiments/report/study_text.h"
+#include "experiments/report/sweep.h"
 #include "experiments/report/typeset.h"
 #include "experiments/studies/folder.h"
 #include "experiments/studies/results.h"

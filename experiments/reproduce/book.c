@@ -1,6 +1,6 @@
 /* Published errors: B. Adcock, S. Brugiapaglia and C. G. Webster, "Sparse Polynomial Approximation
  * of High-Dimensional Functions" (SIAM, 2022), figures 7.2 and 7.3. */
-#include "experiments/cli/figures.h"
+#include "experiments/report/figures.h"
 #include "experiments/report/look.h"
 #include "experiments/reproduce/parts.h"
 #include "experiments/studies/results.h"

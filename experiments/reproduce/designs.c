@@ -1,9 +1,9 @@
 /* The slides' ideas about designs in two dimensions: where the points lie, and how good a matrix
  * they give. */
-#include "experiments/bridge/handles.h"
-#include "experiments/cli/diagnose.h"
-#include "experiments/cli/figures.h"
+#include "experiments/handles.h"
+#include "experiments/report/figures.h"
 #include "experiments/reproduce/parts.h"
+#include "experiments/studies/diagnostics.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 /* The slides' last case: CSA for Freud's weights exp(−|x|^α). */
-#include "experiments/bridge/handles.h"
-#include "experiments/cli/diagnose.h"
-#include "experiments/cli/figures.h"
+#include "experiments/handles.h"
+#include "experiments/report/figures.h"
 #include "experiments/reproduce/parts.h"
+#include "experiments/studies/diagnostics.h"
 
 #include <gsl/gsl_sort.h>
 #include <math.h>

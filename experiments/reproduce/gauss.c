@@ -1,6 +1,6 @@
 /* The Christoffel function at Gauss nodes, against GSL's Gauss weights, which use no polynomial of
  * this project's. */
-#include "experiments/bridge/handles.h"
+#include "experiments/handles.h"
 #include "experiments/reproduce/parts.h"
 
 #include <gsl/gsl_integration.h>

@@ -1,5 +1,5 @@
 /* How the number of samples that recovery needs grows with the sparsity s and the bound K². */
-#include "experiments/bridge/handles.h"
+#include "experiments/handles.h"
 #include "experiments/reproduce/parts.h"
 #include "experiments/studies/results.h"
 

@@ -1,7 +1,6 @@
 #include "experiments/reproduce/section.h"
 
-#include "experiments/cli/command.h"
-#include "experiments/cli/messages.h"
+#include "experiments/report/messages.h"
 
 #include <gsl/gsl_fit.h>
 #include <math.h>
@@ -75,11 +74,7 @@ pce_status section_run_command(const section *found, pce_error *error) {
             *word = g_strconcat(found->folder, written + strlen(stand_in), NULL);
         }
     }
-    size_t index = 0;
-    while (g_strcmp0(command_at(index)->name, words[0]) != 0) {
-        index++;
-    }
-    return command_run(command_at(index), (const char *const *)words + 1, error);
+    return found->run_command((const char *const *)words, error);
 }
 
 static void show_progress(void *context, const study_progress *now) {

@@ -36,6 +36,8 @@ struct section {
     uint64_t seed;
     char *folder;
     file_owner owner; /* of its figures */
+    /* Runs a command of the program, given its name and its words in a list that ends in NULL. */
+    pce_status (*run_command)(const char *const *words, pce_error *error);
 
     GString *command; /* what follows "pcebench " to make this part alone */
     GString *settings;

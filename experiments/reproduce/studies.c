@@ -1,5 +1,5 @@
 /* The parts that are other commands. Each runs its command, and reads the results back. */
-#include "experiments/bridge/handles.h"
+#include "experiments/handles.h"
 #include "experiments/reproduce/parts.h"
 #include "experiments/studies/results.h"
 #include "experiments/tables/columns.h"

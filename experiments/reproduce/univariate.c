@@ -1,6 +1,6 @@
 /* The slides' ideas in one dimension: weighted polynomials, their bound, and interpolation. */
-#include "experiments/bridge/handles.h"
-#include "experiments/cli/figures.h"
+#include "experiments/handles.h"
+#include "experiments/report/figures.h"
 #include "experiments/reproduce/parts.h"
 
 #include <gsl/gsl_statistics_double.h>

@@ -10,8 +10,8 @@
 #ifndef EXPERIMENTS_SIMULATORS_RUN_FOLDER_H
 #define EXPERIMENTS_SIMULATORS_RUN_FOLDER_H
 
-#include "experiments/bridge/handles.h"
 #include "experiments/files/files.h"
+#include "experiments/handles.h"
 #include "experiments/options/options.h"
 
 /* The keys of adapt.ini. */

@@ -2,15 +2,13 @@
 #ifndef EXPERIMENTS_TABLES_FORMAT_H
 #define EXPERIMENTS_TABLES_FORMAT_H
 
-#include "experiments/options/options.h"
+#include <glib.h>
+#include <pcebench/pce/status.h>
 
 /* The options' texts, each NULL unless it was given. */
 typedef struct {
     const char *separator, *decimal, *header, *ignore;
 } table_format;
-
-/* --separator, --decimal, --header and --ignore: OPTION_GROUP(settings, format, table_options). */
-extern const option table_options[];
 
 typedef enum { HEADER_SOUGHT, HEADER_NONE, HEADER_ON_LINE, HEADER_GIVEN } header_wish;
 

@@ -2,7 +2,7 @@
 #ifndef EXPERIMENTS_TABLES_POINTS_H
 #define EXPERIMENTS_TABLES_POINTS_H
 
-#include "experiments/bridge/handles.h"
+#include "experiments/handles.h"
 #include "experiments/tables/csv.h"
 #include "experiments/tables/table.h"
 

@@ -2,7 +2,7 @@
 #ifndef TESTS_FUZZ_FUZZ_H
 #define TESTS_FUZZ_FUZZ_H
 
-#include "experiments/bridge/handles.h"
+#include "experiments/handles.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -3,7 +3,7 @@
 #define TESTS_MODEL_SET_UP_H
 
 #include "experiments/bridge/forward.h"
-#include "experiments/bridge/handles.h"
+#include "experiments/handles.h"
 #include "tests/support/bases.h"
 #include "tests/support/check.h"
 

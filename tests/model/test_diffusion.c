@@ -1,5 +1,5 @@
 #include "experiments/bridge/forward.h"
-#include "experiments/bridge/handles.h"
+#include "experiments/handles.h"
 #include "model/gauss.h"
 #include "tests/support/bases.h"
 #include "tests/support/tables.h"

@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_SURROGATES_H
 #define TESTS_SUPPORT_SURROGATES_H
 
-#include "experiments/bridge/handles.h"
+#include "experiments/handles.h"
 
 /* One output y on `scale`, whose polynomial is Σ slopes[i] φ_1(x_i). With a `doubt` above 0, its
  * constant term has 16 draws of that RMS. */

@@ -1,4 +1,4 @@
-#include "experiments/bridge/handles.h"
+#include "experiments/handles.h"
 #include "tests/support/program.h"
 
 #include <math.h>

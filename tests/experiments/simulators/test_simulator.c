@@ -1,4 +1,4 @@
-#include "experiments/bridge/handles.h"
+#include "experiments/handles.h"
 #include "experiments/simulators/simulator.h"
 #include "tests/support/program.h"
 

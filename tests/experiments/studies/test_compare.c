@@ -1,5 +1,5 @@
 /* The regression gate, on made-up studies whose truth is known. */
-#include "experiments/bridge/handles.h"
+#include "experiments/handles.h"
 #include "experiments/studies/rank_tests.h"
 #include "experiments/studies/results.h"
 #include "tests/support/check.h"

@@ -1,5 +1,5 @@
 /* Plugins, settings, measures and cancelling, through the public header. */
-#include "experiments/bridge/handles.h"
+#include "experiments/handles.h"
 #include "experiments/studies/results.h"
 #include "tests/support/program.h"
 

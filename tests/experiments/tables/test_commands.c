@@ -1,5 +1,5 @@
 /* Tables as users hand them to the commands. */
-#include "experiments/bridge/handles.h"
+#include "experiments/handles.h"
 #include "tests/support/program.h"
 
 #include <math.h>

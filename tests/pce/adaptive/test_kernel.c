@@ -1,5 +1,5 @@
 /* The kernel prior, against its definition. */
-#include "experiments/bridge/handles.h"
+#include "experiments/handles.h"
 #include "pce/adaptive/kernel/kriging.h"
 #include "tests/support/bases.h"
 #include "tests/support/check.h"

@@ -1,5 +1,5 @@
 /* What every solver in the table that works on a matrix must do. */
-#include "experiments/bridge/handles.h"
+#include "experiments/handles.h"
 #include "tests/support/bases.h"
 #include "tests/support/check.h"
 

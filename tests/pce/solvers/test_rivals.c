@@ -1,5 +1,5 @@
 /* What is particular to ls, omp, sp, lars and bcs. */
-#include "experiments/bridge/handles.h"
+#include "experiments/handles.h"
 #include "pce/core/vectors.h"
 #include "pce/solvers/leave_one_out.h"
 #include "tests/support/bases.h"

@@ -1,6 +1,7 @@
-/* How tables and figures describe a study. */
-#include "experiments/cli/study_command.h"
+#include "experiments/report/study_text.h"
+
 #include "experiments/report/series.h"
+#include "experiments/studies/settings.h"
 
 enum { LONGEST_QUOTE = 60 };
 

@@ -1,6 +1,6 @@
-/* The work of `pcebench diagnose`, which `reproduce` shares. */
-#ifndef EXPERIMENTS_CLI_DIAGNOSE_H
-#define EXPERIMENTS_CLI_DIAGNOSE_H
+/* The diagnostics of a strategy, over several designs. */
+#ifndef EXPERIMENTS_STUDIES_DIAGNOSTICS_H
+#define EXPERIMENTS_STUDIES_DIAGNOSTICS_H
 
 #include <pcebench/study.h>
 

@@ -1,8 +1,7 @@
-#include "experiments/cli/sweep.h"
+#include "experiments/report/sweep.h"
 
-#include "experiments/cli/figures.h"
-#include "experiments/cli/study_command.h"
 #include "experiments/report/exhibits.h"
+#include "experiments/report/figures.h"
 #include "experiments/studies/folder.h"
 #include "experiments/tables/table.h"
 

@@ -1,6 +1,6 @@
-#include "experiments/cli/figures.h"
+#include "experiments/report/figures.h"
 
-#include "experiments/cli/messages.h"
+#include "experiments/report/messages.h"
 
 static char *figure_path(const char *folder, const char *stem, plot_medium medium, size_t file) {
     return g_strdup_printf("%s/%s.%s", folder, stem, plot_extension(medium, file));

@@ -1,6 +1,6 @@
 /* --sweep KEY=V1,V2,…: one study for each value, and a table and a figure across them. */
-#ifndef EXPERIMENTS_CLI_SWEEP_H
-#define EXPERIMENTS_CLI_SWEEP_H
+#ifndef EXPERIMENTS_REPORT_SWEEP_H
+#define EXPERIMENTS_REPORT_SWEEP_H
 
 #include "experiments/files/owner.h"
 #include "experiments/studies/settings.h"

@@ -1,4 +1,4 @@
-#include "experiments/cli/messages.h"
+#include "experiments/report/messages.h"
 
 #include <glib.h>
 #include <stdio.h>

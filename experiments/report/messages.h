@@ -1,6 +1,6 @@
 /* What the program tells its user on stderr. */
-#ifndef EXPERIMENTS_CLI_MESSAGES_H
-#define EXPERIMENTS_CLI_MESSAGES_H
+#ifndef EXPERIMENTS_REPORT_MESSAGES_H
+#define EXPERIMENTS_REPORT_MESSAGES_H
 
 #include "experiments/tables/points.h"
 

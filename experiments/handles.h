@@ -1,6 +1,6 @@
 /* Lets g_autoptr release the handles of the pce library. */
-#ifndef EXPERIMENTS_BRIDGE_HANDLES_H
-#define EXPERIMENTS_BRIDGE_HANDLES_H
+#ifndef EXPERIMENTS_HANDLES_H
+#define EXPERIMENTS_HANDLES_H
 
 #include <glib.h>
 #include <pcebench/pce.h>

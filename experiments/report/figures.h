@@ -1,6 +1,6 @@
 /* How commands draw figures. */
-#ifndef EXPERIMENTS_CLI_FIGURES_H
-#define EXPERIMENTS_CLI_FIGURES_H
+#ifndef EXPERIMENTS_REPORT_FIGURES_H
+#define EXPERIMENTS_REPORT_FIGURES_H
 
 #include "experiments/files/owner.h"
 

@@ -1,0 +1,17 @@
+/* How tables and figures describe a study. */
+#ifndef EXPERIMENTS_REPORT_STUDY_TEXT_H
+#define EXPERIMENTS_REPORT_STUDY_TEXT_H
+
+#include <glib.h>
+#include <pcebench/study.h>
+
+/* The settings of a study, in two or three lines for a table or a figure. Free it with g_free. */
+char *study_heading(const study_results *results);
+
+/* The methods' names, in order. The caller frees the array alone. */
+GPtrArray *study_method_names(const study_results *results);
+
+/* The width of a column that holds each of them. */
+int study_method_width(const study_results *results);
+
+#endif
