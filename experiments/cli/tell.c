@@ -65,24 +65,6 @@ static bool same_names(const pce_inputs *one, const pce_inputs *other) {
     return g_strv_equal(names, others);
 }
 
-/* The outputs' names, with the earlier spelling of each that differs only as "Load (kN)" and
- * "load" do. The caller frees the list alone. */
-static const char **spell_as(const pce_run_table *earlier, const pce_run_table *runs) {
-    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t k = 0; k < earlier->output_count; k++) {
-        char *plain = name_plain(earlier->names[k]);
-        const bool is_shared = g_hash_table_contains(known, plain);
-        g_hash_table_insert(known, plain, is_shared ? NULL : (char *)earlier->names[k]);
-    }
-    const char **names = g_new(const char *, runs->output_count);
-    for (size_t k = 0; k < runs->output_count; k++) {
-        g_autofree char *plain = name_plain(runs->names[k]);
-        const char *spelling = g_hash_table_lookup(known, plain);
-        names[k] = spelling ? spelling : runs->names[k];
-    }
-    return names;
-}
-
 static pce_status tell_file(run_folder *folder, const run_file *file, const char *path,
                             pce_error *error) {
     pce_run_table runs = file->table, earlier;
@@ -98,7 +80,13 @@ static pce_status tell_file(run_folder *folder, const run_file *file, const char
         return pce_fail(error, PCE_INVALID, "%s needs a column `id`, or the inputs' own names",
                         file_label(path));
     }
-    g_autofree const char **names = earlier.names && file->named ? spell_as(&earlier, &runs) : NULL;
+    g_autofree const char **names = earlier.names && file->named
+                                        ? g_memdup2(runs.names, runs.output_count * sizeof *names)
+                                        : NULL;
+    if (status == PCE_OK && names) {
+        status =
+            names_spell_as(earlier.output_count, earlier.names, runs.output_count, names, error);
+    }
     runs.names = earlier.names ? names : runs.names;
     if (status == PCE_OK) {
         status = parse_ids(file, ids, error);

@@ -75,6 +75,9 @@ pce_status row_layout_make(const char *list, const pce_run_table *earlier, row_l
     }
     for (size_t k = 0; k < earlier->output_count; k++) {
         if (k < layout->names->len) {
+            if (name_check_units(layout->names->pdata[k], earlier->names[k], error) != PCE_OK) {
+                return pce_error_prefix(error, "--outputs");
+            }
             g_free(layout->names->pdata[k]);
             layout->names->pdata[k] = g_strdup(earlier->names[k]);
         } else {

@@ -17,6 +17,115 @@ char *name_plain(const char *name) {
     return plain;
 }
 
+/* What follows the first bracket, without the last: "kN" for "Load (kN)", and "" for "Load". */
+static char *unit_of(const char *name) {
+    name += g_str_has_prefix(name, "['");
+    const char *bracket = strpbrk(name, "([");
+    char *unit = g_strstrip(g_utf8_make_valid(bracket ? bracket + 1 : "", -1));
+    if (g_str_has_suffix(unit, ")") || g_str_has_suffix(unit, "]")) {
+        unit[strlen(unit) - 1] = '\0';
+    }
+    return g_strstrip(unit);
+}
+
+/* Letter case tells apart the symbols of one or two letters (nm and Nm, ms and mS), and milli from
+ * mega. Elsewhere it does not count, as in KN, kpa and DEGC. */
+static bool case_counts(const char *word, size_t length, size_t position) {
+    const char letter = g_ascii_tolower(word[position]);
+    if (length > 2) {
+        return position == 0 && letter == 'm';
+    }
+    return length == 1 || position == 1 || letter != 'k';
+}
+
+/* A name's unit in one spelling, so that m^2 is m², and "N / m" is N/m. "m s" is not ms. */
+static char *plain_unit(const char *name) {
+    g_autofree char *unit = unit_of(name);
+    g_autofree char *composed = g_utf8_normalize(unit, -1, G_NORMALIZE_ALL_COMPOSE);
+    GString *plain = g_string_new(NULL);
+    for (const char *next = composed; *next;) {
+        const size_t length = strspn(next, G_CSET_a_2_z G_CSET_A_2_Z);
+        if (length > 0 && plain->len > 0 && g_ascii_isalpha(plain->str[plain->len - 1])) {
+            g_string_append_c(plain, ' ');
+        }
+        for (size_t k = 0; k < length; k++) {
+            g_string_append_c(plain,
+                              case_counts(next, length, k) ? next[k] : g_ascii_tolower(next[k]));
+        }
+        if (length == 0 && !strchr(" ^", *next)) {
+            g_string_append_c(plain, *next);
+        }
+        next += MAX(length, 1);
+    }
+    return g_string_free(plain, FALSE);
+}
+
+/* Whether brackets hold a subscript, as in u(2) and u[0,1]. */
+static bool is_subscript(const char *unit) {
+    return unit[strspn(unit, G_CSET_DIGITS ",[]")] == '\0';
+}
+
+name_relation name_compare(const char *one, const char *other) {
+    g_autofree char *plain = name_plain(one), *other_plain = name_plain(other);
+    if (!*plain || !g_str_equal(plain, other_plain)) {
+        return NAMES_DIFFER;
+    }
+    g_autofree char *unit = plain_unit(one), *other_unit = plain_unit(other);
+    if (!*unit || !*other_unit || g_str_equal(unit, other_unit)) {
+        return NAMES_MATCH;
+    }
+    return is_subscript(unit) && is_subscript(other_unit) ? NAMES_DIFFER : NAMES_OTHER_UNITS;
+}
+
+pce_status name_check_units(const char *given, const char *known, pce_error *error) {
+    if (name_compare(given, known) != NAMES_OTHER_UNITS) {
+        return PCE_OK;
+    }
+    g_autofree char *unit = unit_of(given), *known_unit = unit_of(known);
+    return pce_fail(error, PCE_INVALID,
+                    "'%.100s' is in %.40s, but '%.100s' is in %.40s; convert the numbers, or spell "
+                    "the unit alike if it is the same",
+                    given, unit, known, known_unit);
+}
+
+/* `plain` holds the name_plain of each of `known`. */
+static pce_status spell_as(const char *const *known, const GPtrArray *plain, const char **name,
+                           pce_error *error) {
+    g_autofree char *own = name_plain(*name);
+    const char *match = NULL, *other_unit = NULL;
+    size_t matches = 0;
+    for (guint k = 0; k < plain->len; k++) {
+        if (!g_str_equal(own, plain->pdata[k])) {
+            continue;
+        }
+        if (g_str_equal(*name, known[k])) {
+            return PCE_OK;
+        }
+        const name_relation relation = name_compare(*name, known[k]);
+        if (relation == NAMES_MATCH) {
+            match = known[k];
+            matches++;
+        } else if (relation == NAMES_OTHER_UNITS) {
+            other_unit = known[k];
+        }
+    }
+    *name = matches == 1 ? match : *name;
+    return other_unit && !match ? name_check_units(*name, other_unit, error) : PCE_OK;
+}
+
+pce_status names_spell_as(size_t known_count, const char *const *known, size_t count,
+                          const char **names, pce_error *error) {
+    g_autoptr(GPtrArray) plain = g_ptr_array_new_with_free_func(g_free);
+    for (size_t k = 0; k < known_count; k++) {
+        g_ptr_array_add(plain, name_plain(known[k]));
+    }
+    pce_status status = PCE_OK;
+    for (size_t k = 0; status == PCE_OK && k < count; k++) {
+        status = spell_as(known, plain, &names[k], error);
+    }
+    return status;
+}
+
 bool name_is_row_index(const char *name) {
     /* Those of pandas, R and MATLAB. */
     return g_regex_match_simple("^(|index|level_0|unnamed: ?[\\d.]+|\\.\\.\\.1|row|row\\.names)$",

@@ -164,7 +164,11 @@ pce_status points_match(point_table *points, const char *const *outputs, bool wi
     points->columns = g_new0(size_t, count);
     bool any_named = false;
     for (size_t i = 0; i < count; i++) {
-        points->columns[i] = table_find_column(source, pce_inputs_at(points->inputs, i)->name);
+        const char *name = pce_inputs_at(points->inputs, i)->name;
+        if (table_check_units(source, name, error) != PCE_OK) {
+            return PCE_INVALID;
+        }
+        points->columns[i] = table_find_column(source, name);
         any_named = any_named || points->columns[i] != TABLE_NO_COLUMN;
     }
     /* A comment that names no input is a remark that happens to have a word for each column. */

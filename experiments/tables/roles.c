@@ -39,6 +39,14 @@ static place locate(const run_roles *roles, const char *name) {
     return (place){0};
 }
 
+static pce_status check_units(const run_roles *roles, const char *name, pce_error *error) {
+    pce_status status = PCE_OK;
+    for (size_t k = 0; status == PCE_OK && k < roles->sheet_count; k++) {
+        status = table_check_units(roles->sheets[k].source, name, error);
+    }
+    return status;
+}
+
 static bool is_named(const run_roles *roles, place at) {
     const bool remark = at.sheet == roles->sheets && roles->points.matching == MATCHED_BY_POSITION;
     return table_has_header(at.sheet->source) && !remark;
@@ -53,12 +61,44 @@ static bool is_free(const run_roles *roles, place at) {
     return data && role_at(at)->kind == ROLE_NONE && at.column != at.sheet->key;
 }
 
+/* The two names in dy/dx. The unit in "dy/dx (N/m)" is that of x if x has it, and otherwise the
+ * quotient of theirs. The caller frees both with g_free. */
+static bool derivative_parts(const run_roles *roles, place at, char **above, char **below) {
+    if (!name_split_derivative(name_at(at), above, below)) {
+        return false;
+    }
+    char *bracket = strpbrk(*below, "([");
+    char *stroke = bracket ? strchr(bracket, '/') : NULL;
+    if (stroke && table_check_units(roles->sheets[0].source, *below, NULL) != PCE_OK) {
+        *stroke = '\0';
+        if (!strpbrk(*above, "([")) {
+            g_autofree char *bare = *above;
+            *above = g_strdup_printf("%s (%s)", bare, bracket + 1);
+        }
+        memmove(bracket + 1, stroke + 1, strlen(stroke + 1) + 1);
+    }
+    return true;
+}
+
+/* A derivative in other units than its columns would otherwise pass for an output. */
+static pce_status check_derivative_units(const run_roles *roles, pce_error *error) {
+    for (place at = {0}; next_place(roles, &at);) {
+        g_autofree char *above = NULL, *below = NULL;
+        if (is_free(roles, at) && derivative_parts(roles, at, &above, &below) &&
+            (check_units(roles, above, error) != PCE_OK ||
+             table_check_units(roles->sheets[0].source, below, error) != PCE_OK)) {
+            return pce_error_prefix(error, "the derivative '%s'", name_at(at));
+        }
+    }
+    return PCE_OK;
+}
+
 /* Finds the output's column and the input of a column such as dy/dx1. Where the inputs are not
  * given, `input` is known only once their columns have their roles, and is SIZE_MAX until then. */
 static bool split_derivative(const run_roles *roles, place at, place *output, size_t *input) {
     g_autofree char *above = NULL;
     g_autofree char *below = NULL;
-    if (!name_split_derivative(name_at(at), &above, &below)) {
+    if (!derivative_parts(roles, at, &above, &below)) {
         return false;
     }
     const pce_inputs *inputs = roles->points.inputs;
@@ -125,6 +165,9 @@ static pce_status choose_outputs(run_roles *roles, char **wanted, pce_error *err
                             (usual->len == 1 && g_str_equal(*wanted, "y1") &&
                              !is_named(roles, g_array_index(usual, place, 0)));
         const place at = listed ? g_array_index(usual, place, k) : locate(roles, *wanted);
+        if (!at.sheet && check_units(roles, *wanted, error) != PCE_OK) {
+            return pce_error_prefix(error, "--outputs");
+        }
         if (!at.sheet || role_at(at)->kind == ROLE_INPUT || role_at(at)->kind == ROLE_WEIGHT) {
             return pce_fail(error, PCE_INVALID, "--outputs: no output column is named '%s'",
                             *wanted);
@@ -218,9 +261,9 @@ static pce_status match_inputs(run_roles *roles, char **outputs, pce_error *erro
     roles->ids_only =
         roles->request->ids_suffice && table_find_column(source, "id") != TABLE_NO_COLUMN;
     for (size_t i = 0; i < pce_inputs_count(inputs); i++) {
-        roles->ids_only =
-            roles->ids_only &&
-            table_find_column(source, pce_inputs_at(inputs, i)->name) == TABLE_NO_COLUMN;
+        const char *name = pce_inputs_at(inputs, i)->name;
+        roles->ids_only = roles->ids_only && table_find_column(source, name) == TABLE_NO_COLUMN &&
+                          table_check_units(source, name, NULL) == PCE_OK;
     }
     if (roles->ids_only) {
         return PCE_OK;
@@ -280,7 +323,10 @@ pce_status roles_assign(const run_request *request, const pce_inputs *inputs, ru
     if (roles->sheet_count == 2) {
         mark_repeats(roles);
     }
-    status = choose_outputs(roles, outputs, error);
+    status = check_derivative_units(roles, error);
+    if (status == PCE_OK) {
+        status = choose_outputs(roles, outputs, error);
+    }
     if (status == PCE_OK && !inputs) {
         status = take_other_columns(roles, error);
     }

@@ -157,12 +157,28 @@ size_t table_find_column(const table *source, const char *name) {
         if (!column->ignored && g_str_equal(column->name, name)) {
             return c;
         }
-        if (!column->ignored && *plain && g_str_equal(column->plain_name, plain)) {
+        if (!column->ignored && g_str_equal(column->plain_name, plain) &&
+            name_compare(column->name, name) == NAMES_MATCH) {
             found = c;
             matches++;
         }
     }
     return matches == 1 ? found : TABLE_NO_COLUMN;
+}
+
+pce_status table_check_units(const table *source, const char *name, pce_error *error) {
+    if (table_find_column(source, name) != TABLE_NO_COLUMN) {
+        return PCE_OK;
+    }
+    g_autofree char *plain = name_plain(name);
+    for (size_t c = 0; c < table_column_count(source); c++) {
+        const table_column *column = table_column_at(source, c);
+        if (!column->ignored && g_str_equal(column->plain_name, plain) &&
+            name_check_units(column->name, name, error) != PCE_OK) {
+            return pce_error_prefix(error, "%s", source->label);
+        }
+    }
+    return PCE_OK;
 }
 
 const char *table_preamble(const table *source, size_t index, size_t *line) {

@@ -59,8 +59,10 @@ const char *table_column_name(const table *source, size_t column);
 bool table_has_header(const table *source);
 bool table_header_is_comment(const table *source); /* and so may be just a remark */
 
-/* The column of that name, else the only one of the same name_plain, else TABLE_NO_COLUMN. */
+/* The column of that name, else the only one that name_compare matches, else TABLE_NO_COLUMN. */
 size_t table_find_column(const table *source, const char *name);
+/* Fails if it finds none, and a column has that name with another unit. */
+pce_status table_check_units(const table *source, const char *name, pce_error *error);
 
 /* The titles and comments above the data, counted from 0, unless --header has spoken for them.
  * NULL past the last. */
