@@ -1,6 +1,7 @@
 #include "pce/analysis/figures.h"
 
 #include "pce/analysis/quadrature.h"
+#include "pce/core/tasks.h"
 #include "pce/core/vectors.h"
 
 #include <math.h>
@@ -18,8 +19,17 @@ static const double LEAST_CUT = 1e-3, MOST_LEFT = 0.9;
 enum { GLANCE_POINTS = 1024, GLANCE_BLOCK = 128 };
 enum { BLOCK = 32 }; /* outputs whose coefficients are mixed at once */
 
-static pce_status exact_block(const pce_bundle *bundle, size_t first, size_t count,
-                              pce_estimate *estimates, pce_error *error) {
+typedef struct {
+    const pce_bundle *bundle;
+    pce_estimate *estimates;
+} blocks;
+
+static pce_status exact_block(void *context, size_t block, const pce_monitor *monitor,
+                              pce_error *error) {
+    (void)monitor;
+    const blocks *all = context;
+    const pce_bundle *bundle = all->bundle;
+    const size_t first = block * BLOCK, count = pce_min_size(BLOCK, bundle->output_count - first);
     const size_t size = pce_basis_size(bundle->basis);
     const size_t width = pce_figure_count(pce_bundle_inputs(bundle)), length = count * width;
     pce_arena arena = {0};
@@ -39,7 +49,8 @@ static pce_status exact_block(const pce_bundle *bundle, size_t first, size_t cou
     }
     const pce_coverage coverage = pce_coverage_for(bundle->members - 1);
     for (size_t k = 0; k < length; k++) {
-        estimates[k] = pce_bracket(figures[k], 0, coverage, figures + length + k, length);
+        all->estimates[first * width + k] =
+            pce_bracket(figures[k], 0, coverage, figures + length + k, length);
     }
     pce_arena_free(&arena);
     return PCE_OK;
@@ -47,15 +58,9 @@ static pce_status exact_block(const pce_bundle *bundle, size_t first, size_t cou
 
 static pce_status exact_estimates(const pce_bundle *bundle, pce_estimate *estimates,
                                   pce_error *error) {
-    const size_t outputs = bundle->output_count,
-                 width = pce_figure_count(pce_bundle_inputs(bundle));
-    bool failed = false;
-#pragma omp parallel for schedule(dynamic) reduction(|| : failed) if (outputs > BLOCK)
-    for (size_t first = 0; first < outputs; first += BLOCK) {
-        failed = failed || exact_block(bundle, first, pce_min_size(BLOCK, outputs - first),
-                                       estimates + first * width, NULL) != PCE_OK;
-    }
-    return failed ? pce_out_of_memory(error) : PCE_OK;
+    const size_t count = (bundle->output_count + BLOCK - 1) / BLOCK;
+    return pce_run_tasks(&(pce_tasks){exact_block, &(blocks){bundle, estimates}, .count = count},
+                         error);
 }
 
 /* The chosen outputs as a bundle of their own. Check `arena->failed` afterwards. */

@@ -1,5 +1,6 @@
 #include "pce/analysis/integral.h"
 
+#include "pce/core/tasks.h"
 #include "pce/core/vectors.h"
 
 #include <gsl/gsl_cdf.h>
@@ -161,31 +162,27 @@ double pce_stretched_ratio(const pce_integrand *integrand, double t) {
     return s == 1 ? 1 : exp(t * t * (1 - 1 / (s * s)) / 2) / s;
 }
 
-static pce_status estimate_once(const pce_integrand *integrand, const pce_estimator *estimator,
-                                size_t replicate, size_t count, size_t members, double *figures,
-                                pce_error *error) {
-    pce_rng *rng = pce_rng_create(0, count, replicate);
-    const pce_status status = rng ? estimator->estimate(integrand, estimator->context, rng, count,
-                                                        members, figures, error)
+typedef struct {
+    const pce_integrand *integrand;
+    const pce_estimator *estimator;
+    size_t count, length; /* of a replicate's samples, and of its figures */
+    double *figures;      /* [PCE_REPLICATES][length] of the estimate alone */
+} replicates;
+
+static pce_status estimate_once(const replicates *of, size_t replicate, size_t members,
+                                double *figures, pce_error *error) {
+    pce_rng *rng = pce_rng_create(0, of->count, replicate);
+    const pce_status status = rng ? of->estimator->estimate(of->integrand, of->estimator->context,
+                                                            rng, of->count, members, figures, error)
                                   : pce_out_of_memory(error);
     pce_rng_free(rng);
     return status;
 }
 
-/* figures [PCE_REPLICATES][length] of the estimate alone. */
-static pce_status replicate(const pce_integrand *integrand, const pce_estimator *estimator,
-                            size_t count, size_t length, double *figures, pce_error *error) {
-    pce_status status = PCE_OK;
-#pragma omp parallel for schedule(dynamic)
-    for (size_t k = 0; k < PCE_REPLICATES; k++) {
-        pce_error cause;
-        if (estimate_once(integrand, estimator, k, count, 1, figures + k * length, &cause) !=
-            PCE_OK) {
-#pragma omp critical(pce_integration_failure)
-            status = pce_fail(error, cause.status, "%s", cause.message);
-        }
-    }
-    return status;
+static pce_status replicate(void *context, size_t k, const pce_monitor *monitor, pce_error *error) {
+    (void)monitor;
+    const replicates *of = context;
+    return estimate_once(of, k, 1, of->figures + k * of->length, error);
 }
 
 double pce_replicate_error(const double *figures, size_t stride) {
@@ -218,14 +215,13 @@ pce_status pce_integrate(const pce_integrand *integrand, const pce_estimator *es
     pce_arena arena = {0};
     double *figures = PCE_NEW(&arena, double, (PCE_REPLICATES * length));
     double *drawn = PCE_NEW(&arena, double, (members * length));
-    size_t count = estimator->first;
-    while (count > PCE_REPLICATES && (double)count > OVERDRAFT * affordable) {
-        count /= 2;
+    replicates work = {integrand, estimator, estimator->first, length, figures};
+    while (work.count > PCE_REPLICATES && (double)work.count > OVERDRAFT * affordable) {
+        work.count /= 2;
     }
     /* The draws change a figure by little, and the same sample shows how much. */
     pce_status status = arena.failed ? pce_out_of_memory(error)
-                                     : estimate_once(integrand, estimator, PCE_REPLICATES, count,
-                                                     members, drawn, error);
+                                     : estimate_once(&work, PCE_REPLICATES, members, drawn, error);
     for (size_t k = 0; status == PCE_OK && estimator->is_exact && k < PCE_REPLICATES; k++) {
         pce_set_scaled(length, 1, drawn, figures + k * length);
     }
@@ -233,13 +229,13 @@ pce_status pce_integrate(const pce_integrand *integrand, const pce_estimator *es
         pce_add_scaled(length, -1, drawn, drawn + r * length);
     }
     for (bool done = estimator->is_exact; status == PCE_OK && !done;) {
-        status = replicate(integrand, estimator, count, length, figures, error);
+        status = pce_run_tasks(&(pce_tasks){replicate, &work, .count = PCE_REPLICATES}, error);
         const double excess =
             shortfall(figures, length, estimator->tolerance, members - 1, drawn + length);
-        done = excess <= 1 || 2 * (double)count > affordable;
-        const double wanted = (double)count * pow(excess, 1 / CONVERGENCE_RATE);
-        while (!done && (double)count < wanted && 2 * (double)count <= affordable) {
-            count *= 2;
+        done = excess <= 1 || 2 * (double)work.count > affordable;
+        const double wanted = (double)work.count * pow(excess, 1 / CONVERGENCE_RATE);
+        while (!done && (double)work.count < wanted && 2 * (double)work.count <= affordable) {
+            work.count *= 2;
         }
     }
     const pce_coverage coverage = pce_coverage_for(members - 1);

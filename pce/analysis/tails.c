@@ -6,6 +6,7 @@
 #include "pce/analysis/selection.h"
 #include "pce/analysis/subsets.h"
 
+#include "pce/core/tasks.h"
 #include "pce/surrogate/surrogate.h"
 
 #include <float.h>
@@ -29,9 +30,20 @@ typedef struct {
     uint64_t seed;
 } question;
 
-/* figures [members][count], and the least probability that the sample resolves. */
-static pce_status answer_once(const pce_bundle *bundle, const question *asked, size_t replicate,
-                              double *figures, double *least, pce_error *error) {
+typedef struct {
+    const pce_bundle *bundle;
+    const question *asked;
+    double *drawn; /* [members][count] of the first replicate; the others' [count] go before it */
+    double least[PCE_REPLICATES]; /* the least probability that each sample resolves */
+} samples;
+
+static pce_status answer_once(void *context, size_t replicate, const pce_monitor *monitor,
+                              pce_error *error) {
+    (void)monitor;
+    samples *work = context;
+    const pce_bundle *bundle = work->bundle;
+    const question *asked = work->asked;
+    double *figures = work->drawn - replicate * asked->count;
     pce_subset_plan plan = asked->plan;
     plan.members = replicate == 0 ? bundle->members : 1;
     pce_arena arena = {0};
@@ -57,7 +69,7 @@ static pce_status answer_once(const pce_bundle *bundle, const question *asked, s
             }
         }
     }
-    *least = sample.least;
+    work->least[replicate] = sample.least;
     pce_rng_free(rng);
     pce_arena_free(&arena);
     return status;
@@ -105,22 +117,15 @@ static pce_status answer(const pce_surrogate *surrogate, size_t output, const qu
     const pce_bundle bundle = pce_bundle_single(pce_output_bundle(surrogate, output),
                                                 surrogate->outputs[output].place, &arena);
     const size_t count = asked->count, members = bundle.members;
-    /* The first replicate's draws come last, straight after its estimate. */
     double *figures = PCE_NEW(&arena, double, ((PCE_REPLICATES - 1 + members) * count));
     if (arena.failed) {
         return pce_arena_fail(&arena, error);
     }
-    double least[PCE_REPLICATES] = {0}, *drawn = figures + (PCE_REPLICATES - 1) * count;
-    pce_status status = PCE_OK;
+    double *drawn = figures + (PCE_REPLICATES - 1) * count;
     const size_t replicates = pce_inputs_rows(surrogate->inputs, NULL) > 0 ? 1 : PCE_REPLICATES;
-#pragma omp parallel for schedule(dynamic) if (replicates > 1)
-    for (size_t k = 0; k < replicates; k++) {
-        pce_error cause;
-        if (answer_once(&bundle, asked, k, drawn - k * count, &least[k], &cause) != PCE_OK) {
-#pragma omp critical(pce_tail_failure)
-            status = pce_fail(error, cause.status, "%s", cause.message);
-        }
-    }
+    samples work = {&bundle, asked, .drawn = drawn};
+    const pce_status status =
+        pce_run_tasks(&(pce_tasks){answer_once, &work, .count = replicates}, error);
     for (size_t k = 0; status == PCE_OK && k < count; k++) {
         const double value =
             replicates > 1 ? gsl_stats_mean(figures + k, count, replicates) : drawn[k];
@@ -134,7 +139,7 @@ static pce_status answer(const pce_surrogate *surrogate, size_t output, const qu
         estimates[k] =
             asked->probabilities
                 ? pce_bracket(value, noise, pce_coverage_for(members - 1), drawn + count + k, count)
-                : bracket_probability(fmin(value, 1), noise, members, drawn, least[0]);
+                : bracket_probability(fmin(value, 1), noise, members, drawn, work.least[0]);
     }
     pce_arena_free(&arena);
     return status;

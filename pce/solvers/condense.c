@@ -2,6 +2,7 @@
 
 #include "pce/core/memory.h"
 #include "pce/core/monitor.h"
+#include "pce/core/tasks.h"
 #include "pce/runs/folds.h"
 
 #include <pcebench/pce/threads.h>
@@ -15,16 +16,14 @@ typedef struct {
     size_t rows, order; /* the order of a triangle is one more than the columns */
     size_t fold_count, *fold_of_row;
     double *triangles; /* [order][fold_count · order]: one above the other, b last */
-    pce_monitor monitor;
-    size_t rows_done;
 } condenser;
 
-/* `block` is scratch for [BLOCK_ROWS + 2 PANEL][order]. Only memory can fail. */
-static pce_status absorb(condenser *work, size_t fold, size_t count, const size_t *rows,
-                         double *block) {
+/* `block` is scratch for [BLOCK_ROWS + 2 PANEL][order]. */
+static pce_status absorb(const condenser *work, size_t fold, size_t count, const size_t *rows,
+                         double *block, pce_error *error) {
     const size_t order = work->order;
     pce_matrix *selection = NULL;
-    if (pce_matrix_select_rows(work->problem->matrix, count, rows, &selection, NULL) != PCE_OK) {
+    if (pce_matrix_select_rows(work->problem->matrix, count, rows, &selection, error) != PCE_OK) {
         return PCE_NO_MEMORY;
     }
     pce_matrix_columns(selection, order - 1, NULL, block);
@@ -37,42 +36,30 @@ static pce_status absorb(condenser *work, size_t fold, size_t count, const size_
                         (lapack_int)pce_min_size(PANEL, order), work->triangles + fold * order,
                         (lapack_int)(work->fold_count * order), block, (lapack_int)count,
                         reflectors, PANEL, reflectors + PANEL * order);
-    pce_status status;
-#pragma omp critical(pce_condense)
-    {
-        work->rows_done += count;
-        status = pce_progress(&work->monitor, (double)work->rows_done / (double)work->rows, NULL);
-    }
-    return status;
+    return PCE_OK;
 }
 
-static pce_status condense_fold(condenser *work, size_t fold) {
+static pce_status condense_fold(void *context, size_t fold, const pce_monitor *monitor,
+                                pce_error *error) {
+    const condenser *work = context;
     pce_arena arena = {0};
     double *block = PCE_NEW(&arena, double, ((BLOCK_ROWS + 2 * PANEL) * work->order));
-    pce_status status = block ? PCE_OK : PCE_NO_MEMORY;
+    pce_status status = block ? PCE_OK : pce_out_of_memory(error);
     size_t rows[BLOCK_ROWS], count = 0;
+    const int threads = pce_blas_hold();
     for (size_t m = 0; m < work->rows && status == PCE_OK; m++) {
         rows[count] = m;
         count += work->fold_of_row[m] == fold;
         if (count == BLOCK_ROWS || (count > 0 && m + 1 == work->rows)) {
-            status = absorb(work, fold, count, rows, block);
+            status = absorb(work, fold, count, rows, block, error);
+            status = status == PCE_OK ? pce_progress(monitor, (double)m / (double)work->rows, error)
+                                      : status;
             count = 0;
         }
     }
+    pce_blas_release(threads);
     pce_arena_free(&arena);
     return status;
-}
-
-static pce_status condense(condenser *work, pce_error *error) {
-    const int threads = pce_blas_hold();
-    pce_status worst = PCE_OK;
-#pragma omp parallel for num_threads(threads) schedule(dynamic) reduction(max : worst)
-    for (size_t fold = 0; fold < work->fold_count; fold++) {
-        const pce_status status = condense_fold(work, fold);
-        worst = status > worst ? status : worst;
-    }
-    pce_blas_release(threads);
-    return worst == PCE_OK ? PCE_OK : pce_fail(error, worst, "%s", pce_status_message(worst));
 }
 
 /* A triangle's rows pass for twins, so that cross-validation makes a fold of each. */
@@ -90,10 +77,11 @@ static pce_status solve_short(pce_solve_function *solve, condenser *work, pce_ar
     }
     const pce_monitor whole = settings.monitor;
     const double share = 1 - (double)rows / (double)work->rows;
-    work->monitor = PCE_PHASE(&whole, 0, share);
+    const pce_tasks folds = {condense_fold, work, work->fold_count,
+                             .monitor = &PCE_PHASE(&whole, 0, share)};
     settings.monitor = PCE_PHASE(&whole, share, 1);
     pce_matrix *matrix = NULL;
-    pce_status status = condense(work, error);
+    pce_status status = pce_run_tasks(&folds, error);
     if (status == PCE_OK) {
         status = pce_matrix_dense(rows, columns, work->triangles, &matrix, error);
     }

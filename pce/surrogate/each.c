@@ -1,39 +1,9 @@
 #include "pce/surrogate/each.h"
 
-#include "pce/core/monitor.h"
+#include "pce/core/tasks.h"
 #include "pce/runs/runs.h"
 
 #include <math.h>
-
-/* The progress of several fits at once. Only inside the critical section is any of it touched. */
-typedef struct {
-    const pce_monitor *monitor;
-    size_t count;
-    double done;
-    size_t failed; /* the first fit that did, or `count` */
-    bool cancelled;
-} team;
-
-typedef struct {
-    team *all;
-    size_t place;
-    double done;
-} member;
-
-/* A fit after one that has failed is of no use, but an earlier one may have the error to report. */
-static bool proceed(void *context, double done) {
-    member *one = context;
-    team *all = one->all;
-    bool go_on = false;
-#pragma omp critical(pce_fit_team)
-    {
-        all->done += (done - one->done) / (double)all->count;
-        one->done = done;
-        all->cancelled = all->cancelled || pce_progress(all->monitor, all->done, NULL) != PCE_OK;
-        go_on = !all->cancelled && one->place < all->failed;
-    }
-    return go_on;
-}
 
 static pce_status fit_output(const pce_run_table *table, size_t output,
                              const pce_fit_settings *settings, pce_expansion **expansion,
@@ -68,30 +38,28 @@ static pce_status fit_output(const pce_run_table *table, size_t output,
     return status;
 }
 
+typedef struct {
+    const pce_run_table *table;
+    const size_t *outputs;
+    const pce_fit_settings *settings;
+    pce_expansion **expansions;
+    pce_fit_info *infos;
+} fits;
+
+static pce_status fit_one(void *context, size_t k, const pce_monitor *monitor, pce_error *error) {
+    const fits *all = context;
+    pce_fit_settings watched = *all->settings;
+    watched.monitor = *monitor;
+    const pce_status status = fit_output(all->table, all->outputs[k], &watched, &all->expansions[k],
+                                         &all->infos[k], error);
+    return status != PCE_OK && status != PCE_CANCELLED && all->table->names
+               ? pce_error_prefix(error, "fitting '%s'", all->table->names[all->outputs[k]])
+               : status;
+}
+
 pce_status pce_fit_each(const pce_run_table *table, size_t count, const size_t *outputs,
                         const pce_fit_settings *settings, pce_expansion **expansions,
                         pce_fit_info *infos, pce_error *error) {
-    team all = {&settings->monitor, count, .failed = count};
-    pce_status status = PCE_OK;
-#pragma omp parallel for schedule(dynamic) if (count > 1)
-    for (size_t k = 0; k < count; k++) {
-        member one = {&all, k, 0};
-        pce_fit_settings watched = *settings;
-        watched.monitor = (pce_monitor){proceed, &one};
-        pce_error cause = {0};
-        if (pce_progress(&watched.monitor, 0, &cause) == PCE_OK &&
-            fit_output(table, outputs[k], &watched, &expansions[k], &infos[k], &cause) == PCE_OK) {
-            proceed(&one, 1);
-            continue;
-        }
-#pragma omp critical(pce_fit_team)
-        if (k < all.failed) {
-            all.failed = k;
-            status = pce_fail(error, cause.status, "%s", cause.message);
-            if (table->names && cause.status != PCE_CANCELLED) {
-                pce_error_prefix(error, "fitting '%s'", table->names[outputs[k]]);
-            }
-        }
-    }
-    return status;
+    fits all = {table, outputs, settings, expansions, infos};
+    return pce_run_tasks(&(pce_tasks){fit_one, &all, count, .monitor = &settings->monitor}, error);
 }

@@ -1,11 +1,10 @@
 #include "pce/surrogate/validation.h"
 
-#include "pce/core/monitor.h"
+#include "pce/core/tasks.h"
 #include "pce/runs/folds.h"
 #include "pce/runs/runs.h"
 
 #include <math.h>
-#include <stdatomic.h>
 
 /* From here on, folds take turns to save memory, and the solver has the threads. */
 enum { MANY_RUNS = 50000 };
@@ -30,9 +29,20 @@ static pce_runs select_runs(const pce_runs *runs, const size_t *fold_of_row, siz
     return pce_select_runs(runs, count, rows, arena);
 }
 
-static pce_status predict_fold(pce_fitter *fitter, const pce_runs *runs,
-                               const pce_fit_settings *settings, const size_t *fold_of_row,
-                               size_t fold, double *predictions, pce_error *error) {
+typedef struct {
+    pce_fitter *fitter;
+    const pce_runs *runs;
+    const pce_fit_settings *settings;
+    const size_t *fold_of_row;
+    double *predictions;
+} validation;
+
+static pce_status predict_fold(void *context, size_t fold, const pce_monitor *monitor,
+                               pce_error *error) {
+    (void)monitor;
+    const validation *work = context;
+    const pce_runs *runs = work->runs;
+    const size_t *fold_of_row = work->fold_of_row;
     pce_arena arena = {0};
     const pce_runs training = select_runs(runs, fold_of_row, fold, false, &arena);
     const pce_runs held_out = select_runs(runs, fold_of_row, fold, true, &arena);
@@ -40,16 +50,17 @@ static pce_status predict_fold(pce_fitter *fitter, const pce_runs *runs,
     if (arena.failed) {
         return pce_arena_fail(&arena, error);
     }
-    const pce_fit_settings scaled = pce_settings_for_part(settings, training.count, runs->count);
+    const pce_fit_settings scaled =
+        pce_settings_for_part(work->settings, training.count, runs->count);
     pce_expansion *expansion = NULL;
     pce_fit_info info = {0};
-    pce_status status = fitter(&training, &scaled, &expansion, &info, error);
+    pce_status status = work->fitter(&training, &scaled, &expansion, &info, error);
     if (status == PCE_OK) {
         status = pce_expansion_evaluate(expansion, held_out.count, held_out.points, values, error);
     }
     for (size_t m = 0, k = 0; status == PCE_OK && m < runs->count; m++) {
         if (fold_of_row[m] == fold) {
-            predictions[m] = values[k++];
+            work->predictions[m] = values[k++];
         }
     }
     pce_expansion_free(expansion);
@@ -73,22 +84,10 @@ pce_status pce_predict_held_out(pce_fitter *fitter, const pce_runs *runs,
                                        first_twin, error);
     folds = status == PCE_OK ? pce_deal_folds(runs->count, first_twin, folds, fold_of_row) : 0;
     tested = folds > 1 ? pce_min_size(tested, folds) : 0;
-    size_t done = 0;
-    atomic_bool stopped = false;
-#pragma omp parallel for schedule(dynamic) if (tested > 1 && runs->count < MANY_RUNS)
-    for (size_t fold = 0; fold < tested; fold++) {
-        pce_error cause;
-        const pce_status of_fold =
-            stopped ? PCE_OK
-                    : predict_fold(fitter, runs, settings, fold_of_row, fold, predictions, &cause);
-#pragma omp critical(pce_held_out_fold)
-        if (status == PCE_OK) {
-            status = of_fold == PCE_OK
-                         ? pce_progress(&settings->monitor, (double)++done / (double)tested, error)
-                         : pce_fail(error, of_fold, "%s", cause.message);
-            stopped = status != PCE_OK;
-        }
-    }
+    validation work = {fitter, runs, settings, fold_of_row, predictions};
+    const pce_tasks tasks = {predict_fold, &work, tested, &settings->monitor,
+                             .in_turn = runs->count >= MANY_RUNS};
+    status = status == PCE_OK ? pce_run_tasks(&tasks, error) : status;
     pce_arena_free(&arena);
     return status;
 }
