@@ -20,8 +20,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { FIRST_RUNS = 12, FIRST_RUNS_AN_INPUT = 2 }; /* of the first batch, up to half the budget */
-enum { LEAST_BATCH = 3, GROWTH_DIVISOR = 10 };     /* each later one adds a tenth */
 enum { EXPLORING_PERIOD = 4, EXPLORING_DRAWS = 100 };
 enum { LEAST_RUNS = 4, MOST_RUNS = 1000 }; /* that the kriging learns from */
 /* The pool has a wide layer, and up to LEVELS others, each THINNING times rarer than the last. */
@@ -66,13 +64,6 @@ pce_status pce_aim_read(const double *above, const double *below, pce_aim *aim, 
 
 bool pce_is_aimed(const pce_aim *aim) {
     return !isnan(aim->above) || !isnan(aim->below);
-}
-
-size_t pce_aim_batch_end(size_t dimension, size_t budget, size_t known) {
-    const size_t first =
-        pce_min_size(FIRST_RUNS + FIRST_RUNS_AN_INPUT * dimension, (budget + 1) / 2);
-    const size_t step = pce_max_size(LEAST_BATCH, known / GROWTH_DIVISOR);
-    return pce_min_size(known < first ? first : known + step, budget);
 }
 
 /* With many inputs, so wide a point would be far out in some of them, and typical of nothing. */

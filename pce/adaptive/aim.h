@@ -13,9 +13,6 @@ typedef struct {
 pce_status pce_aim_read(const double *above, const double *below, pce_aim *aim, pce_error *error);
 bool pce_is_aimed(const pce_aim *aim);
 
-/* The number of runs after the design's own next batch. */
-size_t pce_aim_batch_end(size_t dimension, size_t budget, size_t known);
-
 /* Fills `batch` [size][input count]. In `told`, NaN is a failed run, and the points go on past its
  * count up to `known` with those that are still out. */
 pce_status pce_aim_design(const pce_aim *aim, const pce_runs *told, size_t known, pce_rng *rng,

@@ -1,19 +1,15 @@
 #include <pcebench/pce/campaign.h>
 
-#include "pce/adaptive/aim.h"
 #include "pce/campaign/guides.h"
 #include "pce/campaign/learners.h"
 #include "pce/campaign/ledger.h"
 #include "pce/campaign/shares.h"
 #include "pce/core/text.h"
+#include "pce/runs/runs.h"
 
 #include <math.h>
-#include <omp.h>
 #include <pcebench/pce/analysis.h>
 #include <stdlib.h>
-
-/* Where the end is not known, each batch adds a quarter, so that few runs are made past it. */
-enum { GROWTH_DIVISOR = 4, SMALLEST_BATCH = 6, FIRST_RUNS_PER_INPUT = 2 };
 
 /* An error estimate counts once the last batch has moved the surrogate by no more than this many
  * tolerances. That distance is measured, where the estimate rests on what the method believes. */
@@ -28,7 +24,6 @@ struct pce_campaign {
     pce_snapshot snapshot;
     bool snapshot_is_current;
     pce_learners learners;
-    omp_lock_t monitor_lock;
     bool tolerance_met;
 };
 
@@ -62,7 +57,6 @@ pce_status pce_campaign_create(const pce_inputs *inputs, const pce_campaign_sett
     }
     *made =
         (pce_campaign){.inputs = copy, .settings = chosen, .aim = aim, .ledger = {.inputs = copy}};
-    omp_init_lock(&made->monitor_lock);
     pce_arena *arena = &made->ledger.arena;
     made->settings.bounds = chosen.bounds ? pce_arena_text(arena, "%s", chosen.bounds) : NULL;
     made->settings.aim = chosen.aim ? pce_arena_text(arena, "%s", chosen.aim) : NULL;
@@ -82,7 +76,6 @@ void pce_campaign_free(pce_campaign *campaign) {
         pce_arena_free(&campaign->snapshot.arena);
         pce_arena_free(&campaign->ledger.arena);
         pce_inputs_free(campaign->inputs);
-        omp_destroy_lock(&campaign->monitor_lock);
         free(campaign);
     }
 }
@@ -155,16 +148,6 @@ static pce_status take_stock(pce_campaign *campaign, pce_run_table *runs, pce_er
     return PCE_OK;
 }
 
-/* Learners work side by side, but the caller's monitor expects one thread at a time. */
-static bool proceed_alone(void *context, double done) {
-    pce_campaign *campaign = context;
-    const pce_monitor *monitor = &campaign->settings.monitor;
-    omp_set_lock(&campaign->monitor_lock);
-    const bool proceed = !monitor->proceed || monitor->proceed(monitor->context, done);
-    omp_unset_lock(&campaign->monitor_lock);
-    return proceed;
-}
-
 static size_t budget_of(const pce_campaign *campaign) {
     return campaign->settings.budget > 0 ? campaign->settings.budget : PCE_MAX_BUDGET;
 }
@@ -177,7 +160,7 @@ static pce_status teach(pce_campaign *campaign, pce_learners *learners, const pc
                                           .literal = settings->literal,
                                           .scale =
                                               scale == PCE_SCALE_DEFAULT ? PCE_SCALE_AUTO : scale,
-                                          .monitor = {proceed_alone, campaign},
+                                          .monitor = settings->monitor,
                                           .drop_outliers = settings->drop_outliers,
                                           .above = settings->above,
                                           .below = settings->below};
@@ -200,7 +183,7 @@ static pce_status fit_each_output(pce_campaign *campaign, const pce_run_table *r
     pce_expansion *expansions[PCE_MOST_LEARNERS];
     pce_status status = teach(campaign, learners, runs, campaign->settings.scale, error);
     if (status == PCE_OK) {
-        status = pce_learners_results(learners, runs->names, expansions, error);
+        status = pce_learners_results(learners, runs, expansions, error);
     }
     pce_learners_clear(&passing);
     return status == PCE_OK ? pce_surrogate_assemble(runs, expansions, surrogate, error) : status;
@@ -243,10 +226,6 @@ pce_status pce_campaign_result(pce_campaign *campaign, pce_surrogate **surrogate
     return status == PCE_OK ? fit(campaign, runs.count, surrogate, error) : status;
 }
 
-static size_t first_batch(const pce_campaign *campaign) {
-    return FIRST_RUNS_PER_INPUT * pce_inputs_count(campaign->inputs) + SMALLEST_BATCH;
-}
-
 /* As a share of the aimed probability: its move since an `earlier` surrogate, or without one the
  * distance to the farther end of its interval. It is not finite while the probability is 0. */
 static pce_status aimed_share(const pce_campaign *campaign, const pce_surrogate *surrogate,
@@ -277,7 +256,7 @@ static pce_status check_tolerance(pce_campaign *campaign, pce_error *error) {
         status = aimed_share(campaign, now, NULL, &share, error);
     }
     if (status == PCE_OK && (aimed ? share : pce_estimated_share(now, runs)) < tolerance) {
-        status = fit(campaign, runs->count * GROWTH_DIVISOR / (GROWTH_DIVISOR + 1), &before, error);
+        status = fit(campaign, pce_runs_before_growth(runs->count), &before, error);
     }
     if (status == PCE_OK && before) {
         status = aimed ? aimed_share(campaign, now, before, &move, error)
@@ -293,64 +272,62 @@ bool pce_campaign_met_tolerance(const pce_campaign *campaign) {
     return campaign->tolerance_met;
 }
 
-/* The learner that places the next points. */
-static pce_status choose_guide(pce_campaign *campaign, const pce_run_table *runs,
-                               pce_adaptive **guide, pce_error *error) {
+/* The aimed output places the next points, or else the neediest of the outputs or their guides. */
+static pce_status place_points(pce_campaign *campaign, const pce_run_table *runs,
+                               const pce_batch_request *request, pce_batch *batch,
+                               pce_error *error) {
     pce_arena arena = {0};
     pce_run_table columns = *runs;
     size_t mode_count = 0;
-    const bool aimed = pce_is_aimed(&campaign->aim) && runs->output_count > 1;
     const bool many = runs->output_count > PCE_MOST_LEARNERS;
-    pce_status status = aimed
-                            ? pce_take_guide(runs, campaign->aimed_output, &arena, &columns, error)
-                        : many ? pce_find_guides(runs, &arena, &columns, &mode_count, error)
-                               : PCE_OK;
+    pce_status status = PCE_OK;
+    if (pce_is_aimed(&campaign->aim) && runs->output_count > 1) {
+        const double *values = pce_column_runs(runs, campaign->aimed_output, &arena).values;
+        columns = (pce_run_table){runs->inputs, runs->count, runs->points, 1, .values = values};
+        status = arena.failed ? pce_out_of_memory(error) : PCE_OK;
+    } else if (many) {
+        status = pce_find_guides(runs, &arena, &columns, &mode_count, error);
+    }
     if (status == PCE_OK) {
         status = teach(campaign, &campaign->learners, &columns,
                        many ? PCE_SCALE_LINEAR : campaign->settings.scale, error);
     }
-    pce_arena_free(&arena);
-    return status == PCE_OK ? pce_learners_neediest(&campaign->learners, mode_count, guide, error)
-                            : status;
-}
-
-static size_t usual_batch(const pce_campaign *campaign, size_t spent) {
-    if (pce_is_aimed(&campaign->aim) ||
-        (campaign->settings.budget > 0 && campaign->settings.tolerance == 0)) {
-        return 0; /* the method divides the budget */
+    if (status == PCE_OK) {
+        status = pce_learners_ask(&campaign->learners, &columns, mode_count, request, batch, error);
     }
-    const size_t first = first_batch(campaign);
-    return pce_max_size(spent < first ? first - spent : spent / GROWTH_DIVISOR, SMALLEST_BATCH);
+    pce_arena_free(&arena);
+    return status;
 }
 
 pce_status pce_campaign_ask(pce_campaign *campaign, size_t wanted, size_t *count,
                             pce_error *error) {
     *count = 0;
+    const pce_campaign_settings *settings = &campaign->settings;
     const size_t spent = campaign->ledger.own.count + campaign->ledger.asked.count;
+    const bool open_ended = settings->budget == 0 || settings->tolerance > 0;
+    const pce_batch_plan plan =
+        pce_plan_batches(pce_inputs_count(campaign->inputs), budget_of(campaign),
+                         pce_is_aimed(&campaign->aim), open_ended);
     pce_run_table runs;
     pce_status status = take_stock(campaign, &runs, error);
-    /* The first batch is random, and only the next looks where the fit is least sure. An aim
-     * needs as many runs again to search for other failure modes. */
-    const size_t least =
-        pce_is_aimed(&campaign->aim)
-            ? 2 * pce_aim_batch_end(pce_inputs_count(campaign->inputs), budget_of(campaign), 0) - 1
-            : first_batch(campaign);
-    if (status == PCE_OK && campaign->settings.tolerance > 0 && runs.count > least) {
+    if (status == PCE_OK && settings->tolerance > 0 &&
+        runs.count >= pce_least_runs_to_stop(&plan)) {
         status = check_tolerance(campaign, error);
     }
-    if (status != PCE_OK || campaign->tolerance_met || spent >= budget_of(campaign)) {
+    if (status != PCE_OK || campaign->tolerance_met || spent >= plan.budget) {
         return status;
     }
     /* The stream depends on the points so far, so a resumed campaign does not draw them again. */
-    pce_rng *rng = pce_rng_create(campaign->settings.seed, spent, 0);
-    pce_adaptive *guide = NULL;
-    status = rng ? choose_guide(campaign, &runs, &guide, error) : pce_out_of_memory(error);
-    const pce_adaptive_request request = {wanted > 0 ? wanted : usual_batch(campaign, spent),
-                                          campaign->snapshot.out_count, campaign->snapshot.out};
-    const double *points = NULL;
+    pce_rng *rng = pce_rng_create(settings->seed, spent, 0);
+    const pce_batch_request request = {rng, wanted, campaign->snapshot.out_count, open_ended};
+    pce_batch batch = {0};
+    status =
+        rng ? place_points(campaign, &runs, &request, &batch, error) : pce_out_of_memory(error);
     if (status == PCE_OK) {
-        status = pce_adaptive_ask_for(guide, &request, rng, count, &points, error);
+        status = pce_campaign_expect(campaign, batch.count, batch.points, error);
+        *count = batch.count;
     }
+    pce_arena_free(&batch.arena);
     pce_rng_free(rng);
-    return status == PCE_OK ? pce_campaign_expect(campaign, *count, points, error) : status;
+    return status;
 }

@@ -45,13 +45,3 @@ pce_status pce_find_guides(const pce_run_table *runs, pce_arena *arena, pce_run_
     }
     return PCE_OK;
 }
-
-pce_status pce_take_guide(const pce_run_table *runs, size_t output, pce_arena *arena,
-                          pce_run_table *guide, pce_error *error) {
-    double *values = PCE_NEW(arena, double, runs->count);
-    for (size_t m = 0; values && m < runs->count; m++) {
-        values[m] = runs->values[m * runs->output_count + output];
-    }
-    *guide = (pce_run_table){runs->inputs, runs->count, runs->points, 1, .values = values};
-    return values ? PCE_OK : pce_out_of_memory(error);
-}

@@ -12,8 +12,4 @@
 pce_status pce_find_guides(const pce_run_table *runs, pce_arena *arena, pce_run_table *guides,
                            size_t *mode_count, pce_error *error);
 
-/* A table of that one output, failed runs and all. */
-pce_status pce_take_guide(const pce_run_table *runs, size_t output, pce_arena *arena,
-                          pce_run_table *guide, pce_error *error);
-
 #endif

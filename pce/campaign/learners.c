@@ -1,39 +1,16 @@
 #include "pce/campaign/learners.h"
 
-#include "pce/core/memory.h"
+#include "pce/core/tasks.h"
+#include "pce/expansion/expansion.h"
+#include "pce/runs/runs.h"
 
 #include <math.h>
-#include <string.h>
 
 void pce_learners_clear(pce_learners *learners) {
     for (size_t k = 0; k < learners->count; k++) {
-        pce_adaptive_free(learners->members[k]);
+        pce_method_clear(&learners->members[k]);
     }
     *learners = (pce_learners){0};
-}
-
-static pce_status tell_column(pce_adaptive *learner, const pce_run_table *table, size_t output,
-                              size_t first, pce_error *error) {
-    const size_t dimension = pce_inputs_count(table->inputs), count = table->count - first;
-    pce_arena arena = {0};
-    double *values = PCE_NEW(&arena, double, count);
-    double *gradients = table->gradients ? PCE_NEW(&arena, double, (count * dimension)) : NULL;
-    if (arena.failed) {
-        return pce_arena_fail(&arena, error);
-    }
-    for (size_t m = 0; m < count; m++) {
-        const size_t place = (first + m) * table->output_count + output;
-        values[m] = table->output_count > 0 ? table->values[place] : NAN;
-        if (gradients) {
-            memcpy(gradients + m * dimension, table->gradients + place * dimension,
-                   dimension * sizeof(double));
-        }
-    }
-    const pce_runs runs = {table->inputs, count, table->points + first * dimension, values,
-                           .gradients = gradients};
-    const pce_status status = pce_adaptive_tell_runs(learner, &runs, error);
-    pce_arena_free(&arena);
-    return status;
 }
 
 pce_status pce_learners_update(pce_learners *learners, const pce_adaptive_settings *settings,
@@ -43,16 +20,11 @@ pce_status pce_learners_update(pce_learners *learners, const pce_adaptive_settin
     earlier.count = pce_min_size(learners->known, table->count);
     if (learners->count != count || pce_run_table_fingerprint(&earlier) != learners->fingerprint) {
         pce_learners_clear(learners);
-        learners->count = count;
     }
     pce_status status = PCE_OK;
-    for (size_t k = 0; status == PCE_OK && k < count; k++) {
-        if (!learners->members[k]) {
-            status = pce_adaptive_create(table->inputs, settings, &learners->members[k], error);
-        }
-        if (status == PCE_OK && table->count > learners->known) {
-            status = tell_column(learners->members[k], table, k, learners->known, error);
-        }
+    while (status == PCE_OK && learners->count < count) {
+        status =
+            pce_method_start(table->inputs, settings, &learners->members[learners->count++], error);
     }
     learners->known = table->count;
     learners->fingerprint = pce_run_table_fingerprint(table);
@@ -62,55 +34,79 @@ pce_status pce_learners_update(pce_learners *learners, const pce_adaptive_settin
     return status;
 }
 
-/* An expansion is NULL where its cause says why. */
-static void fit_all(pce_learners *learners, pce_expansion **expansions, pce_error *causes) {
-#pragma omp parallel for schedule(dynamic) if (learners->count > 1)
-    for (size_t k = 0; k < learners->count; k++) {
-        expansions[k] = NULL;
-        causes[k].status = pce_adaptive_result(learners->members[k], &expansions[k], &causes[k]);
+typedef struct {
+    pce_learners *learners;
+    const pce_run_table *table;
+    bool may_fail; /* an output that cannot be fitted is passed over, and its expansion is NULL */
+    pce_expansion **expansions;
+} fits;
+
+static pce_status fit_one(void *context, size_t k, const pce_monitor *monitor, pce_error *error) {
+    const fits *all = context;
+    pce_arena arena = {0};
+    const pce_runs runs = pce_column_runs(all->table, k, &arena);
+    const pce_status status = arena.failed ? pce_out_of_memory(error)
+                                           : pce_method_result(&all->learners->members[k], &runs,
+                                                               monitor, &all->expansions[k], error);
+    pce_arena_free(&arena);
+    if (status == PCE_OK || status == PCE_CANCELLED) {
+        return status;
     }
+    if (all->table->names) {
+        pce_error_prefix(error, "fitting '%s'", all->table->names[k]);
+    }
+    return all->may_fail ? PCE_OK : status;
 }
 
-pce_status pce_learners_results(pce_learners *learners, const char *const *names,
-                                pce_expansion **expansions, pce_error *error) {
-    pce_error causes[PCE_MOST_LEARNERS];
-    fit_all(learners, expansions, causes);
-    for (size_t k = 0; k < learners->count; k++) {
-        if (causes[k].status == PCE_OK) {
-            continue;
-        }
-        for (size_t other = 0; other < learners->count; other++) {
-            pce_expansion_free(expansions[other]);
-        }
-        return names ? pce_fail(error, causes[k].status, "fitting '%s': %s", names[k],
-                                causes[k].message)
-                     : pce_fail(error, causes[k].status, "%s", causes[k].message);
+static pce_status fit_all(fits *all, pce_error *error) {
+    const size_t count = all->learners->count;
+    for (size_t k = 0; k < count; k++) {
+        all->expansions[k] = NULL;
     }
-    return PCE_OK;
+    const pce_monitor *monitor = &all->learners->members[0].settings.monitor;
+    const pce_status status =
+        pce_run_tasks(&(pce_tasks){fit_one, all, count, .monitor = monitor}, error);
+    if (status != PCE_OK) {
+        pce_free_expansions(count, all->expansions);
+    }
+    return status;
+}
+
+pce_status pce_learners_results(pce_learners *learners, const pce_run_table *table,
+                                pce_expansion **expansions, pce_error *error) {
+    return fit_all(&(fits){learners, table, .expansions = expansions}, error);
 }
 
 /* An output that cannot be fitted yet has no say. */
-pce_status pce_learners_neediest(pce_learners *learners, size_t absolute, pce_adaptive **neediest,
-                                 pce_error *error) {
-    *neediest = learners->members[0];
-    if (learners->count == 1) {
-        return PCE_OK;
-    }
+static pce_status find_neediest(pce_learners *learners, const pce_run_table *table, size_t absolute,
+                                size_t *neediest, pce_error *error) {
     pce_expansion *expansions[PCE_MOST_LEARNERS];
-    pce_error causes[PCE_MOST_LEARNERS];
-    fit_all(learners, expansions, causes);
-    pce_status status = PCE_OK;
+    const pce_status status =
+        fit_all(&(fits){learners, table, .may_fail = true, .expansions = expansions}, error);
     double most = 0;
-    for (size_t k = 0; k < learners->count; k++) {
-        if (causes[k].status == PCE_CANCELLED) {
-            status = pce_fail(error, PCE_CANCELLED, "%s", causes[k].message);
-        } else if (causes[k].status == PCE_OK) {
+    for (size_t k = 0; status == PCE_OK && k < learners->count; k++) {
+        if (expansions[k]) {
             const double size = k < absolute ? 1 : pce_expansion_deviation(expansions[k]);
             const double need = pce_expansion_cv_error(expansions[k]) / size;
-            *neediest = need > most ? learners->members[k] : *neediest;
+            *neediest = need > most ? k : *neediest;
             most = fmax(need, most);
+            pce_expansion_free(expansions[k]);
         }
-        pce_expansion_free(expansions[k]);
     }
+    return status;
+}
+
+pce_status pce_learners_ask(pce_learners *learners, const pce_run_table *table, size_t absolute,
+                            const pce_batch_request *request, pce_batch *batch, pce_error *error) {
+    size_t k = 0;
+    pce_status status =
+        learners->count > 1 ? find_neediest(learners, table, absolute, &k, error) : PCE_OK;
+    pce_arena arena = {0};
+    const pce_runs runs = pce_column_runs(table, k, &arena);
+    if (status == PCE_OK) {
+        status = arena.failed ? pce_out_of_memory(error)
+                              : pce_method_ask(&learners->members[k], &runs, request, batch, error);
+    }
+    pce_arena_free(&arena);
     return status;
 }

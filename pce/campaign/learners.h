@@ -2,32 +2,33 @@
 #ifndef PCE_CAMPAIGN_LEARNERS_H
 #define PCE_CAMPAIGN_LEARNERS_H
 
-#include <pcebench/pce/adaptive.h>
+#include "pce/adaptive/adaptive.h"
 
 enum { PCE_MOST_LEARNERS = 16 };
 
 /* Start one with zeros. */
 typedef struct {
     size_t count;
-    pce_adaptive *members[PCE_MOST_LEARNERS];
-    size_t known;         /* runs that they were told */
+    pce_method members[PCE_MOST_LEARNERS];
+    size_t known;         /* runs that they have been shown */
     uint64_t fingerprint; /* of those runs */
 } pce_learners;
 
 void pce_learners_clear(pce_learners *learners);
 
-/* Tells them the table's new runs. If its earlier ones have changed, they start afresh. A table
- * without outputs gets one learner, for which every run has failed. */
+/* Readies them for a table, which the next calls must be given too. If its earlier runs have
+ * changed, they start afresh. A table without outputs gets one learner, for which every run has
+ * failed. */
 pce_status pce_learners_update(pce_learners *learners, const pce_adaptive_settings *settings,
                                const pce_run_table *table, pce_error *error);
 
-/* expansions [count], or none on failure. `names` [count], which may be NULL, is for messages. */
-pce_status pce_learners_results(pce_learners *learners, const char *const *names,
+/* expansions [count], or none on failure. */
+pce_status pce_learners_results(pce_learners *learners, const pce_run_table *table,
                                 pce_expansion **expansions, pce_error *error);
 
-/* The learner with the largest error. But for the first `absolute`, that is for the size of its
- * own output. */
-pce_status pce_learners_neediest(pce_learners *learners, size_t absolute, pce_adaptive **neediest,
-                                 pce_error *error);
+/* The batch of the learner with the largest error. But for the first `absolute`, that is for the
+ * size of its own output. */
+pce_status pce_learners_ask(pce_learners *learners, const pce_run_table *table, size_t absolute,
+                            const pce_batch_request *request, pce_batch *batch, pce_error *error);
 
 #endif

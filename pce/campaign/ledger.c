@@ -71,8 +71,7 @@ pce_status pce_ledger_snapshot(const pce_ledger *ledger, pce_snapshot *snapshot,
                                         .gradients = slopes > 0 ? gradients : NULL,
                                         .designed = told > ledger->own.count},
                                .ids = ids,
-                               .out_count = total - told,
-                               .out = points + told * dimension};
+                               .out_count = total - told};
     return PCE_OK;
 }
 

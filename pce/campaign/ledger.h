@@ -43,8 +43,7 @@ typedef struct {
     pce_arena arena;
     pce_run_table runs;
     const size_t *ids;
-    size_t out_count;
-    const double *out;
+    size_t out_count; /* their points follow those of the runs */
 } pce_snapshot;
 
 /* Replaces what `snapshot` held. */

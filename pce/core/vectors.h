@@ -6,6 +6,7 @@
 #define PCE_CORE_VECTORS_H
 
 #include <stddef.h>
+#include <string.h>
 
 /* The stride between stored vectors of length n: whole cache lines. */
 static inline size_t pce_padded(size_t n) {
@@ -16,6 +17,13 @@ double pce_dot(size_t n, const double *x, const double *y);
 
 /* ‖x‖₂, free of overflow and underflow. */
 double pce_norm(size_t n, const double *x);
+
+/* y = x. With n = 0 they may be NULL. */
+static inline void pce_copy(size_t n, const double *x, double *y) {
+    if (n > 0) {
+        memmove(y, x, n * sizeof *x);
+    }
+}
 
 /* y += alpha x */
 void pce_add_scaled(size_t n, double alpha, const double *x, double *y);

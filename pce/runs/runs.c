@@ -55,23 +55,36 @@ pce_runs pce_select_runs(const pce_runs *runs, size_t count, const size_t *rows,
                           select_rows(runs->gradients, dimension, dimension, count, rows, arena)};
 }
 
+pce_runs pce_column_runs(const pce_run_table *table, size_t output, pce_arena *arena) {
+    const size_t dimension = pce_inputs_count(table->inputs), outputs = table->output_count;
+    double *values = PCE_NEW(arena, double, table->count);
+    double *gradients =
+        table->gradients ? PCE_NEW(arena, double, (table->count * dimension)) : NULL;
+    for (size_t m = 0; !arena->failed && m < table->count; m++) {
+        values[m] = outputs > 0 ? table->values[m * outputs + output] : NAN;
+        if (gradients) {
+            memcpy(gradients + m * dimension, table->gradients + (m * outputs + output) * dimension,
+                   dimension * sizeof(double));
+        }
+    }
+    return (pce_runs){table->inputs, table->count,       table->points,
+                      values,        table->row_weights, .gradients = gradients};
+}
+
 pce_runs pce_output_runs(const pce_run_table *table, size_t output, size_t *rows,
                          pce_arena *arena) {
-    const size_t dimension = pce_inputs_count(table->inputs), outputs = table->output_count;
+    const pce_runs column = pce_column_runs(table, output, arena);
     size_t count = 0;
-    for (size_t m = 0; m < table->count; m++) {
+    for (size_t m = 0; !arena->failed && m < table->count; m++) {
         rows[count] = m;
-        count += isnan(table->values[m * outputs + output]) ? 0 : 1;
+        count += isnan(column.values[m]) ? 0 : 1;
     }
-    const pce_runs shared = {table->inputs, table->count, table->points,
-                             .row_weights = table->row_weights};
-    pce_runs runs = pce_select_runs(&shared, count, rows, arena);
-    runs.values = select_rows(table->values + output, outputs, 1, count, rows, arena);
-    const double *gradients = table->gradients ? table->gradients + output * dimension : NULL;
-    gradients = select_rows(gradients, outputs * dimension, dimension, count, rows, arena);
-    for (size_t k = 0; gradients && k < count * dimension; k++) {
-        runs.gradients = isnan(gradients[k]) ? runs.gradients : gradients;
+    pce_runs runs = pce_select_runs(&column, count, rows, arena);
+    bool has_slopes = false;
+    for (size_t k = 0; runs.gradients && k < count * pce_inputs_count(table->inputs); k++) {
+        has_slopes = has_slopes || !isnan(runs.gradients[k]);
     }
+    runs.gradients = has_slopes ? runs.gradients : NULL;
     return runs;
 }
 

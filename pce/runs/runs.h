@@ -17,6 +17,10 @@ pce_status pce_check_runs(const pce_runs *runs, bool may_fail, pce_error *error)
 /* A copy of the runs `rows` [count], in that order. Check `arena->failed` afterwards. */
 pce_runs pce_select_runs(const pce_runs *runs, size_t count, const size_t *rows, pce_arena *arena);
 
+/* One output as runs at the table's own points, failed ones and all. In a table without outputs,
+ * all have failed. Check `arena->failed` afterwards. */
+pce_runs pce_column_runs(const pce_run_table *table, size_t output, pce_arena *arena);
+
 /* The runs of one output that did not fail. `rows` [table count] gets their places in the table.
  * Check `arena->failed` afterwards. */
 pce_runs pce_output_runs(const pce_run_table *table, size_t output, size_t *rows, pce_arena *arena);

@@ -9,7 +9,6 @@ typedef pce_status pce_solve_function(const pce_problem *problem,
                                       const pce_solve_settings *settings, double *x,
                                       pce_solve_info *info, pce_error *error);
 
-extern const pce_solver pce_solver_adaptive;
 extern const pce_solver pce_solver_bpdn;
 extern const pce_solver pce_solver_wl1;
 extern const pce_solver pce_solver_sqrt_lasso;

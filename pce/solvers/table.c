@@ -1,3 +1,4 @@
+#include "pce/adaptive/adaptive.h"
 #include "pce/solvers/solvers.h"
 
 #include <strings.h>

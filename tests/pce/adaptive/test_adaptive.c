@@ -416,26 +416,27 @@ static void a_result_between_batches_changes_no_later_point(void) {
 static void no_point_is_asked_for_twice(void) {
     enum { SIDE = 6, BUDGET = SIDE * SIDE };
     subject of = subject_of("integers(0,5)*2", growth);
-    pce_adaptive *method = NULL;
-    REQUIRE(pce_adaptive_create(of.inputs, &(pce_adaptive_settings){.budget = BUDGET}, &method,
-                                NULL) == PCE_OK);
-    double out[SIDE][2];
+    pce_method method;
+    REQUIRE(pce_method_start(of.inputs, &(pce_adaptive_settings){.budget = BUDGET}, &method,
+                             NULL) == PCE_OK);
+    double points[BUDGET][2];
     bool asked[SIDE][SIDE] = {0};
-    pce_adaptive_request request = {SIDE, 0, out[0]};
-    for (size_t round = 0; round <= SIDE; round++, request.pending_count = SIDE) {
-        size_t count = 0;
-        const double *points = NULL;
-        REQUIRE(pce_adaptive_ask_for(method, &request, of.rng, &count, &points, NULL) == PCE_OK);
-        CHECK(count == (round < SIDE ? SIDE : 0));
-        g_autofree double *values = run(&of, request.pending_count, out[0], 0);
-        REQUIRE(pce_adaptive_tell(method, request.pending_count, out[0], values, NULL) == PCE_OK);
-        for (size_t m = 0; m < count; m++) {
-            memcpy(out[m], points + 2 * m, sizeof out[m]);
-            CHECK(!asked[(size_t)out[m][0]][(size_t)out[m][1]]);
-            asked[(size_t)out[m][0]][(size_t)out[m][1]] = true;
+    pce_batch batch = {0};
+    for (size_t known = 0; known <= BUDGET; known += SIDE) {
+        const pce_batch_request request = {of.rng, SIDE, .out_count = MIN(known, SIDE)};
+        const size_t told = known - request.out_count;
+        g_autofree double *values = run(&of, told, points[0], 0);
+        const pce_runs runs = {of.inputs, told, points[0], .values = values};
+        REQUIRE(pce_method_ask(&method, &runs, &request, &batch, NULL) == PCE_OK);
+        REQUIRE(batch.count == (known < BUDGET ? SIDE : 0));
+        for (size_t m = 0; m < batch.count; m++) {
+            const double *point = memcpy(points[known + m], batch.points + 2 * m, sizeof points[0]);
+            CHECK(!asked[(size_t)point[0]][(size_t)point[1]]);
+            asked[(size_t)point[0]][(size_t)point[1]] = true;
         }
     }
-    pce_adaptive_free(method);
+    pce_arena_free(&batch.arena);
+    pce_method_clear(&method);
     subject_clear(&of);
 }
 

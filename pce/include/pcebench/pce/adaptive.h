@@ -1,4 +1,6 @@
-/* The adaptive method. It asks for points and is told their values; it never calls a model. */
+/* The adaptive method. It asks for points and is told their values; it never calls a model.
+ * For several outputs, batches of your own size or points still out, see <pcebench/pce/campaign.h>.
+ */
 #ifndef PCEBENCH_PCE_ADAPTIVE_H
 #define PCEBENCH_PCE_ADAPTIVE_H
 
@@ -30,20 +32,6 @@ void pce_adaptive_free(pce_adaptive *adaptive);
  * spent, and never takes the runs that were told past the budget. */
 pce_status pce_adaptive_ask(pce_adaptive *adaptive, pce_rng *rng, size_t *count,
                             const double **points, pce_error *error);
-
-/* Zeros ask for the method's own next batch, with no point still out. */
-typedef struct {
-    size_t count; /* of the points wanted */
-    /* Points that were handed out and have no value yet, [pending_count][input count]. They count
-     * against the budget, and the new points complement them. */
-    size_t pending_count;
-    const double *pending;
-} pce_adaptive_request;
-
-/* As pce_adaptive_ask. Fewer points than wanted come back only where the budget ends. */
-pce_status pce_adaptive_ask_for(pce_adaptive *adaptive, const pce_adaptive_request *request,
-                                pce_rng *rng, size_t *count, const double **points,
-                                pce_error *error);
 
 /* Adds runs. They need not be the points asked for, so earlier work can be told first. A value of
  * NaN marks a failed run: it counts against the budget, and is left out of the fit. */
