@@ -71,8 +71,7 @@ struct pce_candidate {
 };
 
 /* A fit that fails, as by overflow, is no error: it leaves `checked` at 0. */
-pce_status pce_candidate_fit(pce_candidate *candidate, const pce_monitor *monitor,
-                             pce_error *error);
+pce_status pce_candidate_fit(pce_candidate *of, const pce_monitor *monitor, pce_error *error);
 void pce_candidate_clear(pce_candidate *candidate);
 
 #endif

@@ -17,7 +17,7 @@ typedef struct {
 
 /* The result is on the scale of the first. Candidates on that scale make up the mean, and all that
  * have weight make up the draws. */
-pce_status pce_combine(pce_candidate candidates[PCE_CANDIDATES], pce_combination *combination,
+pce_status pce_combine(pce_candidate candidates[PCE_CANDIDATES], pce_combination *made,
                        pce_error *error);
 
 #endif
