@@ -1,4 +1,5 @@
 /* One interface to every model. */
+#include "model/diffusion.h"
 #include "model/error.h"
 #include "model/models.h"
 
@@ -105,35 +106,6 @@ fwd_status fwd_function_set_up(const fwd_model *model, size_t dimension, size_t 
     }
     *function = made;
     return FWD_OK;
-}
-
-/* The word at a position of a choice, or NULL. */
-static const char *word_at(const fwd_setting *setting, double position) {
-    for (size_t k = 0; setting->words && setting->words[k]; k++) {
-        if ((double)k == position) {
-            return setting->words[k];
-        }
-    }
-    return NULL;
-}
-
-fwd_status fwd_function_create(const fwd_model *model, size_t dimension,
-                               const fwd_settings *settings, fwd_function **function,
-                               fwd_error *error) {
-    const fwd_settings given = settings ? *settings : FWD_DEFAULT_SETTINGS;
-    fwd_value values[] = {
-        {"mean", .number = given.mean},           {"sigma", .number = given.sigma},
-        {"length", .number = given.length},       {"solver", .number = given.solver},
-        {"order", .number = (double)given.order}, {"elements", .number = (double)given.elements}};
-    size_t count = 0;
-    for (size_t i = 0; i < sizeof values / sizeof values[0]; i++) {
-        const fwd_setting *setting = setting_at(model, find_setting(model, values[i].name));
-        if (setting) {
-            values[count] = values[i];
-            values[count++].word = word_at(setting, values[i].number);
-        }
-    }
-    return fwd_function_set_up(model, dimension, count, values, function, error);
 }
 
 void fwd_function_free(fwd_function *function) {

@@ -187,17 +187,18 @@ static void evaluate(char **words) {
 /* DIMENSION SIGMA SOLVER; points → values */
 static void diffuse(char **words) {
     const size_t dimension = strtoul(words[0], NULL, 10);
-    fwd_settings settings = FWD_DEFAULT_SETTINGS;
-    settings.sigma = strtod(words[1], NULL);
-    settings.solver = g_str_equal(words[2], "cvode") ? FWD_CVODE : FWD_FEM;
-    g_autoptr(fwd_diffusion) diffusion = NULL;
+    const fwd_value settings[] = {{"sigma", .number = strtod(words[1], NULL)},
+                                  {"solver", .word = words[2]}};
+    g_autoptr(fwd_function) diffusion = NULL;
     fwd_error cause;
-    must(fwd_diffusion_create(dimension, &settings, &diffusion, &cause) == FWD_OK, cause.message);
+    must(fwd_function_set_up(fwd_model_find("diffusion"), dimension, G_N_ELEMENTS(settings),
+                             settings, &diffusion, &cause) == FWD_OK,
+         cause.message);
     size_t size = 0;
     g_autofree double *points = load("points", &size), *values = g_new(double, size / dimension);
     stopwatch watch = {0};
     TIMED(watch) {
-        must(fwd_diffusion_evaluate(diffusion, size / dimension, points, values, &cause) == FWD_OK,
+        must(fwd_function_evaluate(diffusion, size / dimension, points, values, &cause) == FWD_OK,
              cause.message);
     }
     save("values", size / dimension, values);

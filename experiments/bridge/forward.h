@@ -7,7 +7,6 @@
 #include <pcebench/model.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(fwd_function, fwd_function_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(fwd_diffusion, fwd_diffusion_free)
 
 /* Passes on a failure of the model library. */
 pce_status forward_fail(const fwd_error *cause, pce_error *error);

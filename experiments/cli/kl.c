@@ -4,6 +4,7 @@
 #include "experiments/handles.h"
 #include "experiments/report/figures.h"
 #include "experiments/tables/csv.h"
+#include "model/diffusion.h"
 
 enum { SHOWN_MODES = 4, SHOWN_SAMPLES = 5, INTERVALS = 400 };
 

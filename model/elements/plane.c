@@ -128,10 +128,10 @@ fwd_plane *fwd_plane_create(size_t order, size_t elements) {
     }
     const size_t side = order + 1, size = side * side, inner = (order - 1) * (order - 1);
     const size_t nodes = elements * side, shapes = elements * order + 1;
-    *plane = (fwd_plane){order,
-                         elements,
-                         nodes,
-                         shapes,
+    *plane = (fwd_plane){.order = order,
+                         .elements = elements,
+                         .node_count = nodes,
+                         .shape_count = shapes,
                          .nodes = calloc(2 * nodes * (1 + shapes), sizeof(double)),
                          .factor = calloc(1, sizeof *plane->factor)};
     struct fwd_factor *factor = plane->factor;

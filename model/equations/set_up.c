@@ -17,13 +17,6 @@ enum {
 /* q jumps by no more than this where the mesh changes, which is about its rounding error. */
 static const double TOLERANCE = 1e-14;
 
-static fwd_status check_settings(const fwd_settings *settings, fwd_error *error) {
-    if (settings->solver != FWD_FEM && settings->solver != FWD_CVODE) {
-        return FWD_FAIL(error, FWD_INVALID, "there is no forward solver %d", (int)settings->solver);
-    }
-    return fwd_field_check(settings, error);
-}
-
 /* The worst estimated error on a mesh, over fixed points that are rougher than ordinary ones. */
 static double probe(const fwd_diffusion *diffusion, size_t elements, fwd_workspace *work) {
     double point[FWD_MAX_DIMENSION], worst = 0;
@@ -78,7 +71,7 @@ static fwd_status tabulate_modes(fwd_diffusion *diffusion, fwd_error *error) {
 fwd_status fwd_diffusion_set_up(size_t dimension, const fwd_settings *settings, fwd_variant variant,
                                 fwd_diffusion **diffusion, fwd_error *error) {
     *diffusion = NULL;
-    fwd_status status = check_settings(settings, error);
+    fwd_status status = fwd_field_check(settings, error);
     if (status != FWD_OK) {
         return status;
     }
@@ -102,11 +95,6 @@ fwd_status fwd_diffusion_set_up(size_t dimension, const fwd_settings *settings, 
     }
     *diffusion = made;
     return FWD_OK;
-}
-
-fwd_status fwd_diffusion_create(size_t dimension, const fwd_settings *settings,
-                                fwd_diffusion **diffusion, fwd_error *error) {
-    return fwd_diffusion_set_up(dimension, settings, (fwd_variant){0}, diffusion, error);
 }
 
 void fwd_diffusion_free(fwd_diffusion *diffusion) {

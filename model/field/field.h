@@ -9,7 +9,7 @@ typedef enum {
     FWD_AFFINE,    /* a = exp(mean) (1 + g); there is no q where that is not positive */
 } fwd_coefficient;
 
-/* What a model adds to fwd_settings. Zeros give the problem of fwd_diffusion_create. */
+/* What a model adds to fwd_settings. Zeros give the slides' problem. */
 typedef struct {
     fwd_kernel kernel;
     fwd_coefficient coefficient;

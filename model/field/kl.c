@@ -55,10 +55,6 @@ fwd_status fwd_kl_expand(fwd_kernel kernel, size_t dimension, double length, fwd
     return FWD_OK;
 }
 
-fwd_status fwd_kl_create(size_t dimension, double length, fwd_kl **kl, fwd_error *error) {
-    return fwd_kl_expand(FWD_GAUSSIAN, dimension, length, kl, error);
-}
-
 void fwd_kl_free(fwd_kl *kl) {
     if (kl != NULL) {
         free(kl->eigenvalues);

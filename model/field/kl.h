@@ -5,8 +5,9 @@
 #ifndef MODEL_FIELD_KL_H
 #define MODEL_FIELD_KL_H
 
+#include "model/diffusion.h"
+
 #include <float.h>
-#include <pcebench/model.h>
 
 typedef enum {
     FWD_GAUSSIAN,    /* exp(−(x − y)²/l²) */

@@ -4,6 +4,7 @@
 
 #include "experiments/bridge/forward.h"
 #include "experiments/handles.h"
+#include "model/diffusion.h"
 #include "tests/support/bases.h"
 #include "tests/support/check.h"
 

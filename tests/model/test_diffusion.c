@@ -1,5 +1,6 @@
 #include "experiments/bridge/forward.h"
 #include "experiments/handles.h"
+#include "model/equations/solve.h"
 #include "model/gauss.h"
 #include "tests/support/bases.h"
 #include "tests/support/tables.h"
@@ -7,14 +8,19 @@
 #include <lapacke.h>
 #include <math.h>
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(fwd_diffusion, fwd_diffusion_free)
+
+static const fwd_settings USUAL = {.mean = 0.1, .sigma = 1, .length = 0.1};
+
 static fwd_diffusion *problem(size_t dimension, fwd_settings settings) {
     fwd_diffusion *diffusion = NULL;
-    REQUIRE(fwd_diffusion_create(dimension, &settings, &diffusion, NULL) == FWD_OK);
+    REQUIRE(fwd_diffusion_set_up(dimension, &settings, (fwd_variant){0}, &diffusion, NULL) ==
+            FWD_OK);
     return diffusion;
 }
 
 static fwd_diffusion *on_mesh(size_t dimension, size_t order, size_t elements) {
-    fwd_settings settings = FWD_DEFAULT_SETTINGS;
+    fwd_settings settings = USUAL;
     settings.order = order;
     settings.elements = elements;
     return problem(dimension, settings);
@@ -29,7 +35,7 @@ static double q(const fwd_diffusion *diffusion, const double *point) {
 static void check_reference(const char *path, size_t dimension) {
     size_t rows = 0;
     g_autofree double *reference = test_table(path, dimension + 1, &rows);
-    fwd_settings settings = FWD_DEFAULT_SETTINGS;
+    fwd_settings settings = USUAL;
     for (settings.solver = FWD_FEM; settings.solver <= FWD_CVODE; settings.solver++) {
         g_autoptr(fwd_diffusion) diffusion = problem(dimension, settings);
         for (size_t m = 0; m < rows; m++) {
@@ -236,8 +242,8 @@ static void bad_settings_are_named(void) {
     for (size_t i = 0; i < COUNT(cases); i++) {
         fwd_diffusion *diffusion = NULL;
         fwd_error error;
-        REQUIRE(fwd_diffusion_create(cases[i].dimension, &cases[i].settings, &diffusion, &error) ==
-                FWD_INVALID);
+        REQUIRE(fwd_diffusion_set_up(cases[i].dimension, &cases[i].settings, (fwd_variant){0},
+                                     &diffusion, &error) == FWD_INVALID);
         CHECK_CONTAINS(error.message, cases[i].message);
     }
 }

@@ -1,13 +1,13 @@
+#include "model/field/kl.h"
 #include "model/gauss.h"
 #include "tests/support/tables.h"
 
 #include <math.h>
 #include <omp.h>
-#include <pcebench/model.h>
 
 static fwd_kl *expansion(size_t dimension, double length) {
     fwd_kl *kl = NULL;
-    REQUIRE(fwd_kl_create(dimension, length, &kl, NULL) == FWD_OK);
+    REQUIRE(fwd_kl_expand(FWD_GAUSSIAN, dimension, length, &kl, NULL) == FWD_OK);
     return kl;
 }
 

@@ -24,7 +24,7 @@ static void every_model_runs_on_its_usual_inputs(void) {
         }
         fwd_function *function = NULL;
         fwd_error error;
-        REQUIRE(fwd_function_create(model, model->max_dimension + 1, NULL, &function, &error));
+        REQUIRE(fwd_function_set_up(model, model->max_dimension + 1, 0, NULL, &function, &error));
         CHECK_CONTAINS(error.message, model->name);
     }
     CHECK(fwd_model_find("absent") == NULL);
@@ -152,16 +152,14 @@ static void every_models_gradient_predicts_a_small_step(void) {
     }
 }
 
-static void settings_go_by_name_or_by_struct(void) {
-    const fwd_settings settings = {1, 2, 0.3, FWD_CVODE, 5, 6};
-    g_autoptr(fwd_function) by_struct = NULL;
-    REQUIRE(!fwd_function_create(fwd_model_find("diffusion"), 2, &settings, &by_struct, NULL));
-    const fwd_settings kept = fwd_diffusion_settings(fwd_function_diffusion(by_struct));
-    CHECK(kept.solver == FWD_CVODE && kept.order == 5 && kept.elements == 6);
-    g_autoptr(fwd_function) by_name =
+static void settings_go_by_name(void) {
+    g_autoptr(fwd_function) named =
         MODEL("diffusion", 2, {"solver", .word = "CVODE"}, {"length", .number = 0.3},
-              {"sigma", .number = 2}, {"mean", .number = 1});
-    CHECK(value_at(by_struct, (const double[]){1, 2}) == value_at(by_name, (const double[]){1, 2}));
+              {"sigma", .number = 2}, {"mean", .number = 1}, {"order", .number = 5},
+              {"elements", .number = 6});
+    const fwd_settings kept = fwd_diffusion_settings(fwd_function_diffusion(named));
+    CHECK(kept.mean == 1 && kept.sigma == 2 && kept.length == 0.3);
+    CHECK(kept.solver == FWD_CVODE && kept.order == 5 && kept.elements == 6);
     const struct {
         fwd_value value;
         const char *message;
@@ -196,8 +194,8 @@ TEST_CASES(TEST(every_models_gradient_predicts_a_small_step),
            TEST(the_structures_have_their_published_statistics),
            TEST(the_surveys_formulas_match_independent_values),
            TEST(the_time_series_solves_its_equation),
-           TEST(differences_find_a_formulas_gradient_at_any_scale),
-           TEST(settings_go_by_name_or_by_struct), TEST(the_models_settings_make_distinct_options),
+           TEST(differences_find_a_formulas_gradient_at_any_scale), TEST(settings_go_by_name),
+           TEST(the_models_settings_make_distinct_options),
            TEST(every_model_runs_on_its_usual_inputs),
            TEST(the_engineering_models_match_independent_values),
            TEST(the_genz_families_follow_their_definitions));

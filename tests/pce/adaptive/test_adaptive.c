@@ -25,7 +25,7 @@ static subject subject_of(const char *inputs, double (*formula)(size_t, const do
     subject made = {.inputs = test_inputs(inputs), .formula = formula};
     made.dimension = pce_inputs_count(made.inputs);
     made.rng = pce_rng_create(11, 0, 0);
-    REQUIRE(formula || fwd_function_create(fwd_model_find("diffusion"), made.dimension, NULL,
+    REQUIRE(formula || fwd_function_set_up(fwd_model_find("diffusion"), made.dimension, 0, NULL,
                                            &made.diffusion, NULL) == FWD_OK);
     return made;
 }
