@@ -21,7 +21,7 @@ file(GLOB program_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
      report/*.c reproduce/*.c)
 list(FILTER program_sources EXCLUDE REGEX "/main\\.c$")
 pcebench_library(program SOURCES ${program_sources} USES study plot)
-pcebench_embed(program report_styles reproduce/*.css)
+pcebench_embed(program report_styles report/*.css)
 
 add_executable(pcebench cli/main.c)
 target_compile_options(pcebench PRIVATE ${PCEBENCH_WARNINGS})

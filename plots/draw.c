@@ -53,7 +53,8 @@ plot_outcome plot_draw(const plot_figure *figure, const char *stem, plot_medium 
     gboolean drawn = script && gnuplot;
     rendering jobs[PLOT_FILES];
     for (size_t k = 1; k < PLOT_FILES; k++) {
-        jobs[k] = (rendering){plot_extension(medium, k), -1, -1, 0, -1};
+        jobs[k] = (rendering){
+            .format = plot_extension(medium, k), .image = -1, .messages = -1, .wait_status = -1};
         drawn = drawn && start(&jobs[k], gnuplot, script, error);
     }
     for (size_t k = 1; k < PLOT_FILES; k++) {

@@ -2,6 +2,7 @@
 
 #include "experiments/cli/help.h"
 #include "experiments/files/owner.h"
+#include "experiments/options/suggest.h"
 
 #include <omp.h>
 
@@ -87,7 +88,7 @@ static pce_status run_into_file(const command *chosen, invocation *call,
     return status == PCE_OK ? output_commit(&file, error) : status;
 }
 
-pce_status command_run(const command *chosen, const char *const *words, pce_error *error) {
+static pce_status run_chosen(const command *chosen, const char *const *words, pce_error *error) {
     /* One block holds the common settings and then the command's own. */
     typedef struct {
         common_settings common;
@@ -109,12 +110,12 @@ pce_status command_run(const command *chosen, const char *const *words, pce_erro
     if (take_words(options, words, operands, error) != PCE_OK) {
         return PCE_INVALID;
     }
-    invocation call = {settings->own,
-                       options,
-                       operands->len - 1,
-                       (const char *const *)operands->pdata,
-                       stdout,
-                       settings->common.force};
+    invocation call = {.settings = settings->own,
+                       .options = options,
+                       .operand_count = operands->len - 1,
+                       .operands = (const char *const *)operands->pdata,
+                       .out = stdout,
+                       .force = settings->common.force};
     if (check_operands(chosen, &call, error) != PCE_OK) {
         return PCE_INVALID;
     }
@@ -125,4 +126,16 @@ pce_status command_run(const command *chosen, const char *const *words, pce_erro
     return common->out && !g_str_equal(common->out, "-")
                ? run_into_file(chosen, &call, common, error)
                : chosen->run(&call, error);
+}
+
+pce_status command_run(const command *const *commands, const char *name, const char *const *words,
+                       pce_error *error) {
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    for (; *commands; commands++) {
+        if (g_str_equal((*commands)->name, name)) {
+            return run_chosen(*commands, words, error);
+        }
+        g_ptr_array_add(known, (char *)(*commands)->name);
+    }
+    return fail_unknown_name(error, "command", name, known);
 }

@@ -36,10 +36,12 @@ typedef struct {
 /* --separator, --decimal, --header and --ignore: OPTION_GROUP(settings, format, table_options). */
 extern const option table_options[];
 
-/* The commands in the order of --help, NULL past the last. */
-const command *command_at(size_t index);
+/* The commands in the order of --help. The list ends in NULL. */
+extern const command *const program_commands[];
 
-/* Runs a command, given the words after its name in a list that ends in NULL. */
-pce_status command_run(const command *chosen, const char *const *words, pce_error *error);
+/* Runs the one of `commands` that has this name, given the words that follow it. Both lists end in
+ * NULL. */
+pce_status command_run(const command *const *commands, const char *name, const char *const *words,
+                       pce_error *error);
 
 #endif

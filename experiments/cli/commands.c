@@ -18,13 +18,10 @@ extern const command model_command;
 extern const command kl_command;
 extern const command list_command;
 
-const command *command_at(size_t index) {
-    static const command *const commands[] = {
-        &convergence_command, &recovery_command, &reproduce_command, &compare_command,
-        &report_command,      &sample_command,   &fit_command,       &predict_command,
-        &analyze_command,     &adapt_command,    &ask_command,       &tell_command,
-        &solve_command,       &diagnose_command, &model_command,     &kl_command,
-        &list_command,
-    };
-    return index < G_N_ELEMENTS(commands) ? commands[index] : NULL;
-}
+const command *const program_commands[] = {
+    &convergence_command, &recovery_command, &reproduce_command,
+    &compare_command,     &report_command,   &sample_command,
+    &fit_command,         &predict_command,  &analyze_command,
+    &adapt_command,       &ask_command,      &tell_command,
+    &solve_command,       &diagnose_command, &model_command,
+    &kl_command,          &list_command,     NULL};

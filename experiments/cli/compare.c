@@ -1,4 +1,5 @@
 /* pcebench compare: the regression gate. */
+#include "experiments/studies/compare.h"
 #include "experiments/cli/compare_files.h"
 #include "experiments/cli/study_command.h"
 #include "experiments/files/owner.h"

@@ -1,18 +1,15 @@
 #include "experiments/cli/compare_files.h"
 
 #include "experiments/report/messages.h"
+#include "experiments/studies/compare.h"
+#include "pce/surrogate/json.h"
 
 #include <jansson.h>
-#include <math.h>
 
 char *change_size(const study_change *change) {
     return change->samples == 0   ? g_strdup("all")
            : change->sparsity > 0 ? g_strdup_printf("%zu, %zu", change->samples, change->sparsity)
                                   : g_strdup_printf("%zu", change->samples);
-}
-
-static json_t *json_number_or_null(double value) {
-    return isfinite(value) ? json_real(value) : json_null();
 }
 
 static json_t *json_text_or_null(const char *text) {
@@ -25,9 +22,9 @@ static json_t *change_json(const study_change *change) {
     return json_pack("{s:o, s:I, s:I, s:o, s:o, s:o, s:o, s:s, s:b}", "method",
                      json_text_or_null(change->method), "samples", (json_int_t)change->samples,
                      "sparsity", (json_int_t)change->sparsity, "baseline",
-                     json_number_or_null(change->before), "new", json_number_or_null(change->after),
-                     "p_value", json_number_or_null(change->p_value), "time_ratio",
-                     json_number_or_null(change->time_ratio), "verdict", verdict, "passed",
+                     pce_number_json(change->before), "new", pce_number_json(change->after),
+                     "p_value", pce_number_json(change->p_value), "time_ratio",
+                     pce_number_json(change->time_ratio), "verdict", verdict, "passed",
                      change->verdict < STUDY_WORSE);
 }
 

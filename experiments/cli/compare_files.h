@@ -2,6 +2,7 @@
 #ifndef EXPERIMENTS_CLI_COMPARE_FILES_H
 #define EXPERIMENTS_CLI_COMPARE_FILES_H
 
+#include "experiments/studies/compare.h"
 #include <pcebench/study.h>
 
 char *gate_json(const study_gate *gate);

@@ -3,6 +3,7 @@
 #include "experiments/cli/command.h"
 #include "experiments/report/messages.h"
 #include "experiments/studies/diagnostics.h"
+#include "experiments/studies/method.h"
 #include "experiments/tables/csv.h"
 
 typedef struct {
@@ -57,9 +58,11 @@ static pce_status write_table(const settings *given, const study_methods *method
     progress_update(&meter, 0, total);
     for (size_t k = 0; k < total; k++) {
         const study_method *method = &methods->at[k / given->samples_length];
-        cells[k] = (diagnose_settings){basis, given->samples[k % given->samples_length],
-                                       MIN(given->sparsity, pce_basis_size(basis)), given->trials,
-                                       given->seed};
+        cells[k] = (diagnose_settings){.basis = basis,
+                                       .samples = given->samples[k % given->samples_length],
+                                       .sparsity = MIN(given->sparsity, pce_basis_size(basis)),
+                                       .trials = given->trials,
+                                       .seed = given->seed};
         if (diagnose_medians(&cells[k], method->strategy, method->weighting, &found[k], error) !=
             PCE_OK) {
             return pce_error_prefix(error, "%s", method->name);

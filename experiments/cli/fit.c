@@ -114,8 +114,10 @@ static pce_status fit_and_report(fit_settings *settings, const run_file *runs, p
         describe_work(pce_run_table_fingerprint(&runs->table), runs->table.inputs);
     const file_owner of_file = {work, settings->force, .states_work = holds_work};
     const file_owner of_figures = {work, .force = settings->force};
-    const surrogate_figures figures = {&runs->table, &settings->fit, &of_figures,
-                                       settings->figures};
+    const surrogate_figures figures = {.table = &runs->table,
+                                       .settings = &settings->fit,
+                                       .owner = &of_figures,
+                                       .folder = settings->figures};
     pce_status status = settings->out && !saves_to_stdout(settings)
                             ? check_destination(&of_file, settings->out, error)
                             : PCE_OK;

@@ -17,14 +17,13 @@ static void print_entry(FILE *stream, int indent, const char *term, const char *
     fputc('\n', stream);
 }
 
-void help_for_program(FILE *stream) {
+void help_for_program(const command *const *commands, FILE *stream) {
     fputs("Usage: pcebench COMMAND [OPTIONS]\n\n"
           "Sparse polynomial chaos expansions: fit them, and compare the methods that do.\n\n"
           "Commands:\n",
           stream);
-    const command *entry = NULL;
-    for (size_t k = 0; (entry = command_at(k)); k++) {
-        print_entry(stream, 15, entry->name, entry->summary);
+    for (; *commands; commands++) {
+        print_entry(stream, 15, (*commands)->name, (*commands)->summary);
     }
     fputs("\n'pcebench COMMAND --help' gives a command's options and an example, and\n"
           "'pcebench --version' the version.\n",

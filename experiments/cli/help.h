@@ -3,7 +3,7 @@
 
 #include "experiments/cli/command.h"
 
-void help_for_program(FILE *stream);
+void help_for_program(const command *const *commands, FILE *stream);
 void help_for_command(const command *chosen, const option_set *options);
 
 #endif

@@ -1,21 +1,8 @@
 #include "experiments/cli/help.h"
 #include "experiments/files/files.h"
-#include "experiments/options/suggest.h"
 #include "experiments/report/messages.h"
 
 enum { EXIT_BAD_USAGE = 2 };
-
-static pce_status run_named(const char *name, const char *const *words, pce_error *error) {
-    g_autoptr(GPtrArray) known = g_ptr_array_new();
-    const command *entry = NULL;
-    for (size_t k = 0; (entry = command_at(k)); k++) {
-        if (g_str_equal(entry->name, name)) {
-            return command_run(entry, words, error);
-        }
-        g_ptr_array_add(known, (char *)entry->name);
-    }
-    return fail_unknown_name(error, "command", name, known);
-}
 
 static pce_status dispatch(const char *const *words, pce_error *error) {
     if (g_str_equal(words[0], "--version")) {
@@ -23,18 +10,18 @@ static pce_status dispatch(const char *const *words, pce_error *error) {
         return PCE_OK;
     }
     if (!g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, words[0])) {
-        return run_named(words[0], words + 1, error);
+        return command_run(program_commands, words[0], words + 1, error);
     }
     if (words[1]) {
-        return run_named(words[1], (const char *[]){"--help", NULL}, error);
+        return command_run(program_commands, words[1], (const char *[]){"--help", NULL}, error);
     }
-    help_for_program(stdout);
+    help_for_program(program_commands, stdout);
     return PCE_OK;
 }
 
 int main(int argc, char **argv) {
     if (argc < 2) {
-        help_for_program(stderr);
+        help_for_program(program_commands, stderr);
         return EXIT_BAD_USAGE;
     }
     pce_error error = {0};

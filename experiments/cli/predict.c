@@ -102,7 +102,13 @@ static pce_status stream_predictions(const invocation *call, const pce_surrogate
     g_autofree double *low = g_new(double, bounds), *high = g_new(double, bounds);
     g_autofree double *gradients = g_new(double, (capacity * slopes));
     g_autofree size_t *lines = g_new(size_t, capacity);
-    const block work = {surrogate, settings->interval, at, values, low, high, gradients};
+    const block work = {.surrogate = surrogate,
+                        .level = settings->interval,
+                        .points = at,
+                        .values = values,
+                        .low = low,
+                        .high = high,
+                        .gradients = gradients};
     csv_writer csv = {.stream = call->out};
     /* An empty block shows whether the request can be met, before anything is written. */
     pce_status status = predict_block(&work, 0, error);

@@ -89,12 +89,12 @@ static pce_status claim_folder(const settings *given, file_owner *owner, pce_err
     return status;
 }
 
+extern const command convergence_command, recovery_command, kl_command;
+
 static pce_status run_command(const char *const *words, pce_error *error) {
-    size_t index = 0;
-    while (g_strcmp0(command_at(index)->name, words[0]) != 0) {
-        index++;
-    }
-    return command_run(command_at(index), words + 1, error);
+    static const command *const commands[] = {&convergence_command, &recovery_command, &kl_command,
+                                              NULL};
+    return command_run(commands, words[0], words + 1, error);
 }
 
 static pce_status run_part(section *found, pce_error *error) {
@@ -116,8 +116,8 @@ static pce_status write_page(const file_owner *owner, const char *folder, const 
                              pce_error *error) {
     g_autofree char *findings_path = g_build_filename(folder, "findings.md", NULL);
     g_autofree char *page_path = g_build_filename(folder, "index.html", NULL);
-    g_autofree char *findings = report_markdown(sections);
-    g_autofree char *page = report_html(sections);
+    g_autofree char *findings = report_compose(DOCUMENT_MARKDOWN, sections);
+    g_autofree char *page = report_compose(DOCUMENT_HTML, sections);
     pce_status status = owner_write(owner, findings_path, strlen(findings), findings, error);
     if (status == PCE_OK) {
         status = owner_write(owner, page_path, strlen(page), page, error);
@@ -158,7 +158,7 @@ static pce_status run(const invocation *call, pce_error *error) {
     if (!given->only) {
         return write_page(&owner, given->out, sections, error);
     }
-    g_autofree char *findings = report_markdown(sections);
+    g_autofree char *findings = report_compose(DOCUMENT_MARKDOWN, sections);
     fputs(findings, stdout);
     return PCE_OK;
 }

@@ -2,6 +2,7 @@
 #include "experiments/bridge/inputs.h"
 #include "experiments/cli/command.h"
 #include "experiments/report/messages.h"
+#include "experiments/studies/method.h"
 #include "experiments/tables/columns.h"
 #include "experiments/tables/points.h"
 

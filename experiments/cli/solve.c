@@ -6,6 +6,7 @@
 #include "experiments/report/messages.h"
 #include "experiments/tables/columns.h"
 #include "experiments/tables/csv.h"
+#include "pce/surrogate/json.h"
 
 #include <jansson.h>
 #include <math.h>
@@ -80,20 +81,12 @@ static pce_status read_rhs(const char *path, const table_format *format, const p
                     transposed ? "; is the matrix transposed?" : "");
 }
 
-static json_t *number_or_null(double value) {
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
 static void write_json(FILE *out, size_t count, const double *x, const pce_solve_info *info) {
-    json_t *values = json_array();
-    for (size_t n = 0; n < count; n++) {
-        json_array_append_new(values, json_real(x[n]));
-    }
     json_auto_t *object =
         json_pack("{ss so so so sI sI so}", "status", pce_outcome_name(info->outcome), "epsilon",
-                  number_or_null(info->epsilon), "residual", number_or_null(info->residual), "gap",
-                  number_or_null(info->gap), "nonzeros", (json_int_t)info->nonzeros, "steps",
-                  (json_int_t)info->steps, "x", values);
+                  pce_number_json(info->epsilon), "residual", pce_number_json(info->residual),
+                  "gap", pce_number_json(info->gap), "nonzeros", (json_int_t)info->nonzeros,
+                  "steps", (json_int_t)info->steps, "x", pce_numbers_json(count, x));
     json_dumpf(object, out, 0);
     fputc('\n', out);
 }
@@ -163,7 +156,11 @@ static pce_status run(const invocation *call, pce_error *error) {
     if (status != PCE_OK) {
         return status;
     }
-    (given->json ? write_json : write_table)(call->out, count, x, &info);
+    if (given->json) {
+        write_json(call->out, count, x, &info);
+    } else {
+        write_table(call->out, count, x, &info);
+    }
     return judge(&info, error);
 }
 

@@ -5,6 +5,7 @@
 #include "experiments/report/messages.h"
 #include "experiments/report/study_text.h"
 #include "experiments/report/sweep.h"
+#include "experiments/studies/dump.h"
 #include "experiments/studies/folder.h"
 #include "experiments/studies/method_commands.h"
 #include "experiments/studies/results.h"

@@ -9,8 +9,6 @@
 #include "experiments/studies/folder.h"
 #include "experiments/studies/results.h"
 
-extern const char *const report_styles[][2];
-
 /* A study, or a sweep across some. */
 typedef struct {
     char *name; /* starts the names of its files */
@@ -162,55 +160,51 @@ static pce_status save_chapter(const paper_request *request, const chapter *part
     return status;
 }
 
-static void put_exhibit(const chapter *part, guint index, const figure_look *look, GString *page) {
+static void put_exhibit(const chapter *part, guint index, const figure_look *look, document page) {
     const exhibit *shown = part->exhibits->pdata[index];
     g_autofree char *stem = stem_of(part, index);
     const char *caption =
         shown->numbers
             ? shown->numbers->description
             : "Each trial's error in the coefficients, against the terms of the ℓ1 error bound.";
-    html_put(page, "<h3>", shown->numbers ? shown->numbers->y_label : "error bound", "</h3>\n");
+    document_put(page, ELEMENT_SUBHEADING,
+                 shown->numbers ? shown->numbers->y_label : "error bound");
     if (shown->figure) {
-        g_string_append_printf(page, "<img src=\"%s.svg\" ", stem);
-        html_put(page, "alt=\"", caption, "\">\n");
+        document_put_image(page, stem, caption);
     }
-    html_put(page, "<p>", caption, "");
+    document_open(page, ELEMENT_PARAGRAPH);
+    document_text(page, caption);
     if (shown->figure) {
-        g_string_append_printf(page, " <a href=\"%s.pdf\">%s.pdf</a>", stem, stem);
+        g_string_append_printf(page.out, " <a href=\"%s.pdf\">%s.pdf</a>", stem, stem);
     }
     if (shown->numbers) {
-        g_string_append_printf(page, " <a href=\"%s.tex\">%s.tex</a>", stem, stem);
+        g_string_append_printf(page.out, " <a href=\"%s.tex\">%s.tex</a>", stem, stem);
     }
-    g_string_append(page, "</p>\n");
+    document_close(page, ELEMENT_PARAGRAPH);
     if (shown->numbers) {
         typeset_html(shown->numbers, look, page);
     }
 }
 
-static GString *compose_page(const GPtrArray *chapters, const figure_look *look) {
-    GString *page = g_string_new(NULL);
-    g_string_printf(
-        page,
-        "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-        "<meta name=\"viewport\" content=\"width=device-width\">\n"
-        "<title>pcebench report</title>\n<style>\n%s</style>\n<h1>pcebench report</h1>\n"
-        "<p>Bands span the quartiles of errors, and 95%% intervals of probabilities. A failed "
-        "trial "
-        "counts as the worst. The best of each column is bold.</p>\n",
-        report_styles[0][1]);
+static char *compose_page(const GPtrArray *chapters, const figure_look *look) {
+    const document page = document_begin(DOCUMENT_HTML, "pcebench report");
+    document_put(page, ELEMENT_PARAGRAPH,
+                 "Bands span the quartiles of errors, and 95% intervals of probabilities. A "
+                 "failed trial counts as the worst. The best of each column is bold.");
     for (guint k = 0; k < chapters->len; k++) {
         const chapter *part = chapters->pdata[k];
-        html_put(page, "<section>\n<h2>", look_label(look, part->name), "</h2>\n");
+        document_open(page, ELEMENT_SECTION);
+        document_put(page, ELEMENT_HEADING, look_label(look, part->name));
         if (part->results) {
             g_autofree char *heading = study_heading(part->results);
-            html_put(page, "<pre>", heading, "</pre>\n");
+            document_put(page, ELEMENT_CODE, heading);
         }
         for (guint e = 0; e < part->exhibits->len; e++) {
             put_exhibit(part, e, look, page);
         }
-        g_string_append(page, "</section>\n");
+        document_close(page, ELEMENT_SECTION);
     }
-    return g_string_append(page, "</html>\n");
+    return document_end(page);
 }
 
 static pce_status save_all(const paper_request *request, const GPtrArray *chapters,
@@ -229,9 +223,9 @@ static pce_status save_all(const paper_request *request, const GPtrArray *chapte
     if (!written) {
         return owner_check(&owner, path, error);
     }
-    g_autoptr(GString) page = compose_page(chapters, look);
+    g_autofree char *page = compose_page(chapters, look);
     g_ptr_array_add(written, g_strdup(path));
-    return owner_write(&owner, path, page->len, page->str, error);
+    return owner_write(&owner, path, strlen(page), page, error);
 }
 
 pce_status paper_write(const paper_request *request, GPtrArray *written, pce_error *error) {

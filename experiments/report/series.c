@@ -64,12 +64,17 @@ static series *series_along_samples(const study_results *results, study_measure 
     for (size_t c = 0; c < cells.columns; c++) {
         for (guint k = 0; k < curves->methods->len; k++) {
             const study_cell *cell = lattice_cell(&cells, curves->methods->pdata[k], c, 0);
-            *series_at(curves, k, c) =
-                measure == STUDY_MEASURES
-                    ? (series_point){(double)cell->solves, cell->median, cell->q25, cell->q75,
-                                     cell->failed}
-                    : (series_point){(double)cell->solves, cell->measures[measure], NAN, NAN,
-                                     cell->failed};
+            *series_at(curves, k, c) = measure == STUDY_MEASURES
+                                           ? (series_point){.x = (double)cell->solves,
+                                                            .y = cell->median,
+                                                            .low = cell->q25,
+                                                            .high = cell->q75,
+                                                            .failed = cell->failed}
+                                           : (series_point){.x = (double)cell->solves,
+                                                            .y = cell->measures[measure],
+                                                            .low = NAN,
+                                                            .high = NAN,
+                                                            .failed = cell->failed};
             gradients = gradients || cell->solves > cell->samples;
         }
         curves->positions[c] = format_place((double)results->settings.samples[c]);
@@ -115,9 +120,11 @@ series *series_of_probabilities(const study_results *results) {
             const study_cell *cell = lattice_cell(&cells, curves->methods->pdata[k],
                                                   by_samples ? c : 0, by_samples ? 0 : c);
             *series_at(curves, k, c) =
-                (series_point){(double)(by_samples ? cell->samples : cell->sparsity),
-                               cell->probability, wilson(cell->probability, trials, -1),
-                               wilson(cell->probability, trials, 1), cell->failed};
+                (series_point){.x = (double)(by_samples ? cell->samples : cell->sparsity),
+                               .y = cell->probability,
+                               .low = wilson(cell->probability, trials, -1),
+                               .high = wilson(cell->probability, trials, 1),
+                               .failed = cell->failed};
         }
         curves->positions[c] = format_place(series_at(curves, 0, c)->x);
     }
@@ -165,7 +172,8 @@ series *series_of_transition(const study_results *results) {
         for (guint k = 0; k < curves->methods->len; k++) {
             size_t failed = 0;
             const double y = half_way(&cells, curves->methods->pdata[k], c, &failed);
-            *series_at(curves, k, c) = (series_point){x, y, NAN, NAN, failed};
+            *series_at(curves, k, c) =
+                (series_point){.x = x, .y = y, .low = NAN, .high = NAN, .failed = failed};
         }
         curves->positions[c] = format_place(x);
     }
@@ -182,7 +190,7 @@ series *series_of_transition(const study_results *results) {
 
 /* A method's median error at its last sample count, or its share of recoveries. NaN if absent. */
 static series_point outcome_of(const study_results *results, const char *method, double x) {
-    series_point outcome = {x, NAN, NAN, NAN, 0};
+    series_point outcome = {.x = x, .y = NAN, .low = NAN, .high = NAN};
     double sum = 0, count = 0;
     for (const study_cell *cell = results->cells; cell < results->cells + results->cell_count;
          cell++) {
@@ -194,7 +202,11 @@ static series_point outcome_of(const study_results *results, const char *method,
             outcome.y = sum / ++count;
             outcome.failed += cell->failed;
         } else {
-            outcome = (series_point){x, cell->median, cell->q25, cell->q75, cell->failed};
+            outcome = (series_point){.x = x,
+                                     .y = cell->median,
+                                     .low = cell->q25,
+                                     .high = cell->q75,
+                                     .failed = cell->failed};
         }
     }
     return outcome;

@@ -3,6 +3,7 @@
 #include "experiments/report/exhibits.h"
 #include "experiments/report/figures.h"
 #include "experiments/studies/folder.h"
+#include "experiments/studies/results.h"
 #include "experiments/tables/table.h"
 
 /* Settings that are columns of summary.csv too. In sweep.csv, theirs is called "value". */

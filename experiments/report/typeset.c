@@ -52,21 +52,15 @@ static void latex_put_text(GString *out, const char *text) {
     }
 }
 
-void html_put(GString *out, const char *before, const char *text, const char *after) {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    g_autofree char *escaped = g_markup_escape_text(valid, -1);
-    g_string_append_printf(out, "%s%s%s", before, escaped, after);
-}
-
 static void html_put_text(GString *out, const char *text) {
-    html_put(out, "", text, "");
+    document_text((document){DOCUMENT_HTML, out}, text);
 }
 
-static const language LATEX = {latex_put_text,
-                               "",
-                               " & ",
-                               " \\\\\n",
-                               "\\hline\n",
+static const language LATEX = {.put_text = latex_put_text,
+                               .row_start = "",
+                               .cell_start = " & ",
+                               .row_end = " \\\\\n",
+                               .heading_end = "\\hline\n",
                                .best = {"{\\boldmath", "}"},
                                .power = {"{\\times}10^{", "}"},
                                .failures = {"\\,(", ")"},
@@ -74,11 +68,11 @@ static const language LATEX = {latex_put_text,
                                .infinity = "\\infty",
                                .dash = "--",
                                .most_columns = 5};
-static const language HTML = {html_put_text,
-                              "<tr><td>",
-                              "<td>",
-                              "\n",
-                              "",
+static const language HTML = {.put_text = html_put_text,
+                              .row_start = "<tr><td>",
+                              .cell_start = "<td>",
+                              .row_end = "\n",
+                              .heading_end = "",
                               .best = {"<b>", "</b>"},
                               .power = {"×10<sup>", "</sup>"},
                               .failures = {" (", ")"},
@@ -193,8 +187,8 @@ void typeset_latex(const series *numbers, const figure_look *look, GString *out)
     g_string_append(out, "\\end{tabular}\\endgroup\n");
 }
 
-void typeset_html(const series *numbers, const figure_look *look, GString *out) {
-    g_string_append(out, "<div class=\"wide\"><table>\n");
-    put_rows(&HTML, numbers, look, out);
-    g_string_append(out, "</table></div>\n");
+void typeset_html(const series *numbers, const figure_look *look, document page) {
+    document_open(page, ELEMENT_TABLE);
+    put_rows(&HTML, numbers, look, page.out);
+    document_close(page, ELEMENT_TABLE);
 }

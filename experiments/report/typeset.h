@@ -2,14 +2,12 @@
 #ifndef EXPERIMENTS_REPORT_TYPESET_H
 #define EXPERIMENTS_REPORT_TYPESET_H
 
+#include "experiments/report/document.h"
 #include "experiments/report/look.h"
 #include "experiments/report/series.h"
 
 /* A tabular that needs no package. */
 void typeset_latex(const series *numbers, const figure_look *look, GString *out);
-void typeset_html(const series *numbers, const figure_look *look, GString *out);
-
-/* A user's text, between two pieces of markup. */
-void html_put(GString *out, const char *before, const char *text, const char *after);
+void typeset_html(const series *numbers, const figure_look *look, document page);
 
 #endif

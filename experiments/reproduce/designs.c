@@ -110,7 +110,8 @@ static pce_status diagnose_strategies(size_t law, unsigned degree, diagnose_sett
     cell.samples = cell.samples > 0 ? cell.samples : (size_t)ceil(terms * log(terms));
     for (size_t s = 0; status == PCE_OK && s < count; s++) {
         const pce_strategy *strategy = strategy_for(s, basis);
-        medians[s] = (pce_diagnostics){NAN, NAN, NAN, false, NAN};
+        medians[s] =
+            (pce_diagnostics){.coherence = NAN, .bound = NAN, .rip = NAN, .gram_condition = NAN};
         status = strategy ? diagnose_medians(&cell, strategy, NULL, &medians[s], error) : PCE_OK;
     }
     return status;

@@ -2,8 +2,8 @@
  * shown a loss. A row is worse if the loss is both significant and large enough to matter.
  * Each method also has a row for all its cells together, which catches a loss that is spread thin.
  * Different methods share random streams, so they are never pooled. */
+#include "experiments/studies/compare.h"
 #include "experiments/studies/rank_tests.h"
-#include "experiments/studies/results.h"
 #include "experiments/tables/number.h"
 
 #include <float.h>
@@ -128,9 +128,14 @@ static double seconds_per_trial(const study_cell *cell, size_t trials) {
 }
 
 static row compare_cell(const contest *match, const study_cell *before) {
-    row line = {{before->method, before->samples, before->sparsity,
-                 match->recovery ? before->probability : before->median, NAN, 1, NAN,
-                 STUDY_MISSING},
+    row line = {.change = {.method = before->method,
+                           .samples = before->samples,
+                           .sparsity = before->sparsity,
+                           .before = match->recovery ? before->probability : before->median,
+                           .after = NAN,
+                           .p_value = 1,
+                           .time_ratio = NAN,
+                           .verdict = STUDY_MISSING},
                 .p_gain = 1};
     const size_t first = match->before->settings.trials, second = match->after->settings.trials;
     const study_cell *after =
@@ -288,19 +293,6 @@ static char *find_mismatch(const contest *match) {
                                  number_format(was).text, number_format(is).text);
 }
 
-study_criteria criteria_resolve(const study_criteria *given) {
-    const study_criteria usual = STUDY_DEFAULT_CRITERIA;
-    study_criteria criteria = given ? *given : usual;
-    if (criteria.alpha == 0) {
-        criteria.alpha = usual.alpha;
-        criteria.min_ratio = criteria.min_ratio > 0 ? criteria.min_ratio : usual.min_ratio;
-        criteria.min_drop = criteria.min_drop > 0 ? criteria.min_drop : usual.min_drop;
-        criteria.floor = criteria.floor > 0 ? criteria.floor : usual.floor;
-    }
-    criteria.blow_up = criteria.blow_up > 0 ? criteria.blow_up : usual.blow_up;
-    return criteria;
-}
-
 static pce_status check_baseline(const contest *match, pce_error *error) {
     const study_results *baseline = match->before;
     if (baseline->settings.kind != match->after->settings.kind) {
@@ -321,9 +313,12 @@ pce_status study_compare(const study_results *baseline, const study_results *can
                          const study_criteria *criteria, study_comparison *comparison,
                          pce_error *error) {
     const study_settings *before = &baseline->settings, *after = &candidate->settings;
-    const contest match = {baseline, candidate, criteria_resolve(criteria),
-                           before->kind == STUDY_RECOVERY,
-                           before->seed == after->seed ? MIN(before->trials, after->trials) : 0};
+    const contest match = {.before = baseline,
+                           .after = candidate,
+                           .criteria = *criteria,
+                           .recovery = before->kind == STUDY_RECOVERY,
+                           .pairs = before->seed == after->seed ? MIN(before->trials, after->trials)
+                                                                : 0};
     *comparison = (study_comparison){0};
     if (check_baseline(&match, error) != PCE_OK) {
         return PCE_INVALID;

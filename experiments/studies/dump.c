@@ -1,5 +1,7 @@
 /* One trial, written out for inspection. */
+#include "experiments/studies/dump.h"
 #include "experiments/files/owner.h"
+#include "experiments/studies/lattice.h"
 #include "experiments/studies/parallel.h"
 #include "experiments/studies/results.h"
 #include "experiments/studies/run_tables.h"
@@ -14,8 +16,12 @@ static void write_input_names(csv_writer *csv, const study_plan *plan) {
 }
 
 static void write_runs(csv_writer *csv, const trial *work) {
-    const pce_runs runs = {work->plan->inputs, work->count,       work->points,
-                           work->values,       work->row_weights, .gradients = work->gradients};
+    const pce_runs runs = {.inputs = work->plan->inputs,
+                           .count = work->count,
+                           .points = work->points,
+                           .values = work->values,
+                           .row_weights = work->row_weights,
+                           .gradients = work->gradients};
     runs_write(csv->stream, &runs, work->plan->outputs);
 }
 
@@ -96,8 +102,6 @@ static pce_status run_alone(void *context, size_t index G_GNUC_UNUSED, pce_error
 
 pce_status study_dump(const study_settings *settings, const study_options *options,
                       const study_trial_key *key, pce_error *error) {
-    pce_error unwanted;
-    error = error ? error : &unwanted;
     g_auto(study_plan) plan;
     g_autoptr(study_results) layout = NULL;
     if (plan_create(settings, &options->own, &plan, error) != PCE_OK ||

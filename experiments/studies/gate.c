@@ -1,6 +1,6 @@
 /* Compares two folders: one study each, or the studies that `reproduce` or a sweep left in them. */
+#include "experiments/studies/compare.h"
 #include "experiments/studies/folder.h"
-#include "experiments/studies/results.h"
 
 static void add_pair(study_gate *gate, const char *name) {
     gate->pairs = g_renew(struct study_pair, gate->pairs, gate->count + 1);
@@ -60,8 +60,6 @@ static pce_status compare_pair(const char *baseline, const char *candidate,
 pce_status study_compare_folders(const char *baseline, const char *candidate,
                                  const study_criteria *criteria, study_gate *gate,
                                  pce_error *error) {
-    pce_error unwanted;
-    error = error ? error : &unwanted;
     *gate = (study_gate){0};
     compare_claims(baseline, candidate, gate);
     g_auto(GStrv) names = folder_list_studies(baseline);
@@ -74,7 +72,7 @@ pce_status study_compare_folders(const char *baseline, const char *candidate,
                         settings);
     }
     const size_t count = has_studies ? g_strv_length(names) : 0;
-    study_criteria shared = criteria_resolve(criteria);
+    study_criteria shared = *criteria;
     shared.alpha /= (double)MAX(count, 1);
     for (size_t k = 0; k < count; k++) {
         add_pair(gate, names[k]);

@@ -36,3 +36,26 @@ const study_cell *lattice_cell(const lattice *cells, const char *method, size_t 
 double lattice_position(size_t grid, const size_t *list, size_t index) {
     return grid > 0 ? ((double)index + 0.5) / (double)grid : (double)list[index];
 }
+
+static pce_status add_method_cells(study_results *results, const char *method, pce_error *error) {
+    const lattice cells = lattice_of(results);
+    pce_status status = PCE_OK;
+    for (size_t k = 0; status == PCE_OK && k < cells.columns * cells.rows; k++) {
+        size_t samples = 0, sparsity = 0;
+        lattice_size(&cells, k / cells.rows, k % cells.rows, &samples, &sparsity);
+        study_cell *cell = NULL;
+        status = results_ensure_cell(results, method, samples, sparsity, &cell, error);
+    }
+    return status;
+}
+
+pce_status results_lay_out(const study_plan *plan, study_results **results, pce_error *error) {
+    pce_status status = results_create(plan->settings, results, error);
+    (*results)->dimension = plan->dimension;
+    (*results)->term_count = plan->basis ? pce_basis_size(plan->basis) : 0;
+    (*results)->lost_modes = plan->built_in ? fwd_function_traits(plan->built_in).lost_modes : 0;
+    for (size_t k = 0; status == PCE_OK && k < plan->methods.count; k++) {
+        status = add_method_cells(*results, plan->methods.at[k].name, error);
+    }
+    return status;
+}

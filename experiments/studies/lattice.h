@@ -1,8 +1,8 @@
-/* The cells of a recovery study, as columns of sample counts and rows of sparsities. */
+/* The cells of a study, as columns of sample counts and rows of sparsities. */
 #ifndef EXPERIMENTS_STUDIES_LATTICE_H
 #define EXPERIMENTS_STUDIES_LATTICE_H
 
-#include <pcebench/study.h>
+#include "experiments/studies/results.h"
 
 typedef struct {
     const study_results *results;
@@ -19,5 +19,8 @@ const study_cell *lattice_cell(const lattice *cells, const char *method, size_t 
 
 /* Where a column or row lies: a fraction on a grid, and otherwise the count in its list. */
 double lattice_position(size_t grid, const size_t *list, size_t index);
+
+/* Results with every cell of the plan. */
+pce_status results_lay_out(const study_plan *plan, study_results **results, pce_error *error);
 
 #endif

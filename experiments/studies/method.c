@@ -1,6 +1,7 @@
 #include "experiments/studies/method.h"
 
 #include "experiments/options/suggest.h"
+#include "experiments/studies/sequential.h"
 
 static const char SLIDES_METHODS[] = "mc,csa,csa-slides,asymptotic";
 
@@ -53,7 +54,8 @@ static pce_status read_start(const char *text, const study_descriptors *own, stu
     g_autoptr(GPtrArray) known = g_ptr_array_new();
     const study_plugin *plugin = find_plugin(text, own->plugins, false, known);
     if (plugin) {
-        *(plugin->draw ? &method->drawer : &method->sequential) = plugin;
+        method->drawer = plugin->draw ? plugin : NULL;
+        method->sequential = plugin->draw ? NULL : plugin;
         g_string_append(name, plugin->name);
         return plugin->draw || plugin->run
                    ? PCE_OK

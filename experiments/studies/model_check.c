@@ -67,7 +67,8 @@ pce_status results_check_model(study_results *results, const study_plan *plan, s
         return PCE_OK;
     }
     results->checks = g_new(study_check, plan->methods.count + 1);
-    results->checks[results->check_count++] = (study_check){"test", 0, NAN, NAN};
+    results->checks[results->check_count++] =
+        (study_check){.source = "test", .refinement = NAN, .cvode = NAN};
     check_job job = {plan, results->checks, {NULL}};
     for (const study_method *method = plan->methods.at;
          method < plan->methods.at + plan->methods.count; method++) {
@@ -78,7 +79,7 @@ pce_status results_check_model(study_results *results, const study_plan *plan, s
         if (method->strategy && first == method) {
             job.methods[results->check_count] = method->name;
             results->checks[results->check_count++] =
-                (study_check){method->strategy->name, 0, NAN, NAN};
+                (study_check){.source = method->strategy->name, .refinement = NAN, .cvode = NAN};
         }
     }
     return parallel_for(results->check_count, threads, run_check, &job, error);

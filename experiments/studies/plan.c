@@ -282,12 +282,3 @@ pce_status plan_describe(study_results *results, pce_error *error) {
     results->term_count = basis ? pce_basis_size(basis) : 0;
     return PCE_OK;
 }
-
-const study_method *plan_method(const study_plan *plan, const char *name) {
-    for (size_t k = 0; k < plan->methods.count; k++) {
-        if (g_str_equal(plan->methods.at[k].name, name)) {
-            return &plan->methods.at[k];
-        }
-    }
-    return NULL;
-}

@@ -4,8 +4,15 @@
 #ifndef EXPERIMENTS_STUDIES_PLAN_H
 #define EXPERIMENTS_STUDIES_PLAN_H
 
+#include "experiments/studies/method.h"
 #include "experiments/studies/method_commands.h"
 #include "experiments/studies/settings.h"
+
+/* Names one trial. Trials count from 1. */
+typedef struct {
+    const char *method;
+    size_t samples, sparsity, trial;
+} study_trial_key;
 
 /* What one method works with: the study's settings and basis, unless it has its own. */
 typedef struct {
@@ -39,7 +46,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(study_plan, plan_clear)
 
 /* Sets the dimension and term count of results that were loaded. */
 pce_status plan_describe(study_results *results, pce_error *error);
-
-const study_method *plan_method(const study_plan *plan, const char *name); /* NULL if absent */
 
 #endif

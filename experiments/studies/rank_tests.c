@@ -41,7 +41,10 @@ void rank_evidence_add(rank_evidence *sum, const rank_evidence *part) {
 }
 
 rank_evidence rank_evidence_reversed(const rank_evidence *evidence) {
-    return (rank_evidence){-evidence->excess, evidence->variance, evidence->falls, evidence->rises};
+    return (rank_evidence){.excess = -evidence->excess,
+                           .variance = evidence->variance,
+                           .rises = evidence->falls,
+                           .falls = evidence->rises};
 }
 
 double rank_sum_p_value(const rank_evidence *evidence) {

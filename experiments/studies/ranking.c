@@ -47,9 +47,11 @@ static void append_ranking(study_results *results, size_t samples, const double 
         }
         const double mean = gsl_stats_mean(differences, 1, trials);
         const double margin = width * gsl_stats_sd_m(differences, 1, trials, mean);
-        ranks[k] = (study_rank){
-            samples,           0, results->cells[k * columns].method, exp(mean), exp(mean - margin),
-            exp(mean + margin)};
+        ranks[k] = (study_rank){.samples = samples,
+                                .method = results->cells[k * columns].method,
+                                .ratio = exp(mean),
+                                .low = exp(mean - margin),
+                                .high = exp(mean + margin)};
     }
     g_qsort_with_data(ranks, (int)methods, sizeof *ranks, compare_ratios, NULL);
     for (size_t k = 0; k < methods; k++) {

@@ -1,7 +1,5 @@
 #include "experiments/studies/results.h"
 
-#include "experiments/studies/lattice.h"
-
 #include <gsl/gsl_sort_double.h>
 #include <math.h>
 
@@ -80,29 +78,6 @@ pce_status results_ensure_cell(study_results *results, const char *method, size_
     results->cell_count = count;
     *cell = &results->cells[count - 1];
     return PCE_OK;
-}
-
-static pce_status add_method_cells(study_results *results, const char *method, pce_error *error) {
-    const lattice cells = lattice_of(results);
-    pce_status status = PCE_OK;
-    for (size_t k = 0; status == PCE_OK && k < cells.columns * cells.rows; k++) {
-        size_t samples = 0, sparsity = 0;
-        lattice_size(&cells, k / cells.rows, k % cells.rows, &samples, &sparsity);
-        study_cell *cell = NULL;
-        status = results_ensure_cell(results, method, samples, sparsity, &cell, error);
-    }
-    return status;
-}
-
-pce_status results_lay_out(const study_plan *plan, study_results **results, pce_error *error) {
-    pce_status status = results_create(plan->settings, results, error);
-    (*results)->dimension = plan->dimension;
-    (*results)->term_count = plan->basis ? pce_basis_size(plan->basis) : 0;
-    (*results)->lost_modes = plan->built_in ? fwd_function_traits(plan->built_in).lost_modes : 0;
-    for (size_t k = 0; status == PCE_OK && k < plan->methods.count; k++) {
-        status = add_method_cells(*results, plan->methods.at[k].name, error);
-    }
-    return status;
 }
 
 size_t cell_trials_run(const study_results *results, const study_cell *cell) {

@@ -9,16 +9,20 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(study_results, study_results_free)
 /* Model values that differ by less than this share of their size differ by rounding. */
 #define VALUE_TOLERANCE 1e-9
 
+/* The settings and cells of a finished study. An unfinished one is refused. */
+pce_status study_load(const char *folder, study_results **results, pce_error *error);
+
 /* Results with a copy of the settings, and no cells. They need freeing even after a failure. */
 pce_status results_create(const study_settings *settings, study_results **results,
                           pce_error *error);
 
+/* NULL if there is no such cell. */
+const study_cell *study_find_cell(const study_results *results, const char *method, size_t samples,
+                                  size_t sparsity);
+
 /* Finds a cell, or adds it with no trial run. Adding one may move the others. */
 pce_status results_ensure_cell(study_results *results, const char *method, size_t samples,
                                size_t sparsity, study_cell **cell, pce_error *error);
-
-/* Results with every cell of the plan. */
-pce_status results_lay_out(const study_plan *plan, study_results **results, pce_error *error);
 
 size_t cell_trials_run(const study_results *results, const study_cell *cell);
 
@@ -30,9 +34,6 @@ void results_summarise(study_results *results);
 
 /* Ranks the methods of a complete convergence study. */
 void results_rank(study_results *results);
-
-/* The criteria with their defaults filled in. `given` may be NULL. */
-study_criteria criteria_resolve(const study_criteria *given);
 
 /* Checks the model's discretisation, if it has one, on the kinds of point that the study met. */
 pce_status results_check_model(study_results *results, const study_plan *plan, size_t threads,

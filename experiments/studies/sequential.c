@@ -1,11 +1,9 @@
 #include "experiments/studies/sequential.h"
 
+#include "experiments/studies/trial.h"
+
 #include <glib.h>
 #include <pcebench/pce/leja.h>
-
-pce_scale_choice task_scale(const study_task *task) {
-    return task->kind == STUDY_RECOVERY ? PCE_SCALE_LINEAR : PCE_SCALE_AUTO;
-}
 
 /* Asks for one batch, runs it and tells its values. `count` is 0 once the budget is spent. */
 static pce_status run_batch(const study_task *task, pce_adaptive *adaptive, size_t *count,

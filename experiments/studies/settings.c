@@ -169,8 +169,10 @@ pce_status settings_assign_list(option_set *options, const char *text, const cha
  * which only settings that were never copied can have. */
 static pce_status view_of(const study_settings *settings, settings_store **view, pce_error *error) {
     settings_store *store = *view = g_new(settings_store, 1);
-    store->file = (settings_file){STUDY_FORMAT_VERSION, study_kind_name(settings->kind), *settings,
-                                  forward_defaults()};
+    store->file = (settings_file){.format_version = STUDY_FORMAT_VERSION,
+                                  .kind = study_kind_name(settings->kind),
+                                  .study = *settings,
+                                  .model = forward_defaults()};
     store->options = options_bind(
         settings->kind == STUDY_RECOVERY ? recovery_options : convergence_options, &store->file);
     for (size_t k = 0; k < G_N_ELEMENTS(shorthands); k++) {

@@ -15,4 +15,8 @@ typedef struct {
 pce_status settings_gather(study_kind kind, settings_file *file, option_set *options,
                            const char *path, const settings_sources *sources, pce_error *error);
 
+/* The presets by position: the name, or NULL past the last, and the INI text. Its first line is a
+ * comment that describes it. `text` may be NULL. */
+const char *study_preset_at(size_t index, const char **text);
+
 #endif

@@ -1,5 +1,6 @@
 /* A study from start to finish: plan, claim the folder, run what is missing, summarise. */
 #include "experiments/studies/folder.h"
+#include "experiments/studies/lattice.h"
 #include "experiments/studies/results.h"
 #include "experiments/studies/run_tables.h"
 #include "experiments/studies/runner.h"
@@ -134,7 +135,9 @@ static pce_status carry_out(study_job *job, study_plan *plan, folder_lock *lock,
     ranks_broadcast(&job->group, plan->test_values,
                     plan->settings->test_samples * plan->outputs * sizeof(double));
     ranks_broadcast(&job->group, &plan->test_norm, sizeof plan->test_norm);
-    run_facts facts = {seconds_since(start), 0, job->threads, (size_t)job->group.size};
+    run_facts facts = {.setup_seconds = seconds_since(start),
+                       .threads = job->threads,
+                       .ranks = (size_t)job->group.size};
     pce_status status = runner_complete(job, error);
     if (status == PCE_OK && leads) {
         status = conclude(job, &facts, start, error);

@@ -2,7 +2,6 @@
 
 #include "experiments/studies/manufactured.h"
 #include "experiments/studies/models.h"
-#include "experiments/studies/sequential.h"
 
 #include <gsl/gsl_cblas.h>
 #include <math.h>
@@ -102,6 +101,10 @@ static pce_status solve_in_basis(trial *work, const pce_runs *runs, pce_error *e
                                       error);
 }
 
+pce_scale_choice task_scale(const study_task *task) {
+    return task->kind == STUDY_RECOVERY ? PCE_SCALE_LINEAR : PCE_SCALE_AUTO;
+}
+
 /* `adaptive` learns the scale of its output, as it does for a surrogate. */
 static pce_status solve_freely(trial *work, const pce_runs *runs, pce_error *error) {
     const pce_solver *solver = work->method->solver;
@@ -130,9 +133,12 @@ static pce_status solve_weighted_system(trial *work, size_t output, pce_error *e
     const study_method *method = work->method;
     g_autofree double *values = g_new(double, work->count);
     cblas_dcopy((int)work->count, work->values + output, (int)work->plan->outputs, values, 1);
-    const pce_runs runs = {work->plan->inputs, work->count,
-                           work->points,       values,
-                           work->row_weights,  .gradients = work->gradients};
+    const pce_runs runs = {.inputs = work->plan->inputs,
+                           .count = work->count,
+                           .points = work->points,
+                           .values = values,
+                           .row_weights = work->row_weights,
+                           .gradients = work->gradients};
     if (work->settings->known_noise) {
         work->task.epsilon = work->outcome.noise;
     }
@@ -254,6 +260,15 @@ pce_status trial_run(trial *work, pce_error *error) {
     return PCE_OK;
 }
 
+static const study_method *find_method(const study_plan *plan, const char *name) {
+    for (size_t k = 0; k < plan->methods.count; k++) {
+        if (g_str_equal(plan->methods.at[k].name, name)) {
+            return &plan->methods.at[k];
+        }
+    }
+    return NULL;
+}
+
 static study_task describe_task(const study_plan *plan, const method_setup *setup,
                                 const study_trial_key *key) {
     const study_settings *settings = &setup->settings;
@@ -274,7 +289,7 @@ static study_task describe_task(const study_plan *plan, const method_setup *setu
 
 pce_status trial_begin(trial *work, const study_plan *plan, const study_trial_key *key,
                        pce_error *error) {
-    const study_method *method = plan_method(plan, key->method);
+    const study_method *method = find_method(plan, key->method);
     const method_setup *setup = &plan->setups[method - plan->methods.at];
     const size_t coordinates = key->samples * plan->dimension;
     const bool gradients = setup->settings.gradients;

@@ -55,4 +55,7 @@ pce_status trial_run(trial *work, pce_error *error);
 /* The first step alone: the points and weights of a method that has a strategy. */
 pce_status trial_draw_design(trial *work, pce_error *error);
 
+/* The scale for `adaptive`: learnt, but in a recovery study, which compares coefficients. */
+pce_scale_choice task_scale(const study_task *task);
+
 #endif

@@ -2,6 +2,7 @@
 #ifndef EXPERIMENTS_STUDIES_TRIAL_ROWS_H
 #define EXPERIMENTS_STUDIES_TRIAL_ROWS_H
 
+#include "experiments/studies/plan.h"
 #include "experiments/tables/csv.h"
 #include "experiments/tables/table.h"
 

@@ -49,21 +49,6 @@ size_t *table_data_columns(const table *source, const char *const *excluded, siz
     return columns;
 }
 
-pce_status table_read_block(table *source, size_t count, const size_t *columns, size_t capacity,
-                            double *values, size_t *rows, pce_error *error) {
-    for (*rows = 0; *rows < capacity; ++*rows) {
-        bool found = false;
-        const pce_status status = table_next_row(source, &found, error);
-        if (status != PCE_OK || !found) {
-            return status;
-        }
-        if (table_finite_numbers(source, count, columns, values + *rows * count, error) != PCE_OK) {
-            return PCE_INVALID;
-        }
-    }
-    return PCE_OK;
-}
-
 pce_status table_fail_too_large(const table *source, pce_error *error) {
     return pce_fail(error, PCE_TOO_LARGE, "%s holds more than the limit of %d numbers",
                     table_label(source), TABLE_MAX_VALUES);
@@ -73,17 +58,23 @@ pce_status table_read_matrix(table *source, size_t *rows, size_t *columns, doubl
                              pce_error *error) {
     g_autofree size_t *chosen = table_data_columns(source, NULL, columns);
     g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(double));
-    *rows = 0;
-    for (size_t read = *columns > 0; read > 0; *rows += read) {
+    for (*rows = 0; *columns > 0; ++*rows) {
         const size_t length = *rows * *columns;
         if (length > TABLE_MAX_VALUES) {
             return table_fail_too_large(source, error);
         }
-        g_array_set_size(numbers, (guint)(length + *columns));
-        const pce_status status = table_read_block(
-            source, *columns, chosen, 1, &g_array_index(numbers, double, length), &read, error);
+        bool found = false;
+        const pce_status status = table_next_row(source, &found, error);
         if (status != PCE_OK) {
             return status;
+        }
+        if (!found) {
+            break;
+        }
+        g_array_set_size(numbers, (guint)(length + *columns));
+        if (table_finite_numbers(source, *columns, chosen, &g_array_index(numbers, double, length),
+                                 error) != PCE_OK) {
+            return PCE_INVALID;
         }
     }
     if (*rows == 0) {

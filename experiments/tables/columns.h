@@ -25,11 +25,6 @@ bool *table_reserved_columns(const table *source, const char *const *outputs);
  * The caller frees the result with g_free. */
 size_t *table_data_columns(const table *source, const char *const *excluded, size_t *count);
 
-/* Reads up to `capacity` more rows of finite numbers into values [rows][count].
- * `rows` is 0 after the last. */
-pce_status table_read_block(table *source, size_t count, const size_t *columns, size_t capacity,
-                            double *values, size_t *rows, pce_error *error);
-
 /* All remaining rows of the data columns, [rows][columns]. There must be at least one number.
  * The caller frees `values` with g_free. */
 pce_status table_read_matrix(table *source, size_t *rows, size_t *columns, double **values,

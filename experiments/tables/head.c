@@ -99,7 +99,10 @@ static void find_columns(head_view *view, size_t first) {
 }
 
 head_view head_view_new(const table_head *head, char separator, size_t first) {
-    head_view view = {head, separator, head->rows->len, g_new(split_row, head->rows->len),
+    head_view view = {.head = head,
+                      .separator = separator,
+                      .row_count = head->rows->len,
+                      .rows = g_new(split_row, head->rows->len),
                       .header = NO_ROW};
     for (size_t r = 0; r < view.row_count; r++) {
         view.rows[r] = split_row_new(head_row(head, r)->text, separator, head->wishes.decimal_mark);

@@ -11,6 +11,13 @@
 
 #include <math.h>
 
+pce_status layout_fail_one_column(const char *label, pce_error *error) {
+    return pce_fail(error, PCE_INVALID,
+                    "%s may have two columns of whole numbers, or one with decimal commas; say "
+                    "which with --decimal point or --decimal comma",
+                    label);
+}
+
 static bool occurs(const table_head *head, char separator) {
     for (size_t r = 0; r < head->rows->len; r++) {
         if (strchr(head_row(head, r)->text, separator)) {
@@ -266,7 +273,7 @@ static pce_status check_two_columns(const head_view *view, table_layout *layout,
         }
     }
     layout->may_be_one_column = doubt;
-    return doubt && fraction ? table_fail_one_column(view->head->label, error) : PCE_OK;
+    return doubt && fraction ? layout_fail_one_column(view->head->label, error) : PCE_OK;
 }
 
 static pce_status check_names(const table_layout *layout, const char *label, pce_error *error) {

@@ -20,6 +20,9 @@ typedef struct {
 pce_status layout_detect(const table_head *head, table_layout *layout, pce_error *error);
 void layout_clear(table_layout *layout);
 
+/* The refusal of a table that `may_be_one_column`. */
+pce_status layout_fail_one_column(const char *label, pce_error *error);
+
 /* The cell that marks a row as a summary of the others, or NULL. */
 const char *layout_summary_label(const table_layout *layout, const GPtrArray *cells);
 

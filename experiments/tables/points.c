@@ -137,8 +137,8 @@ static pce_status match_by_position(point_table *points, const char *const *outp
         return pce_fail(error, PCE_INVALID, "%s has %zu columns of numbers, too few for %zu inputs",
                         table_label(source), matched, input_count);
     }
-    if (!with_outputs && input_count == 1 && table_may_be_one_column(source)) {
-        return table_fail_one_column(table_label(source), error);
+    if (!with_outputs && input_count == 1 && table_check_not_one_column(source, error) != PCE_OK) {
+        return PCE_INVALID;
     }
     return check_position(points, spare, with_outputs || input_count == 1, error);
 }
@@ -214,11 +214,14 @@ static bool is_wide(const point_table *points, size_t rows) {
            table_column_count(points->source) >= 2 * rows + 2;
 }
 
+static pce_status check_range(const point_table *points, const double *point, pce_error *error) {
+    return points->range == POINTS_IN_REACH ? pce_inputs_check_reach(points->inputs, point, error)
+                                            : pce_inputs_check_point(points->inputs, point, error);
+}
+
 static pce_status check_point(const point_table *points, double *point, pce_error *error) {
     const pce_inputs *inputs = points->inputs;
-    pce_status (*const check)(const pce_inputs *, const double *, pce_error *) =
-        points->range == POINTS_IN_REACH ? pce_inputs_check_reach : pce_inputs_check_point;
-    if (check(inputs, point, NULL) == PCE_OK) {
+    if (check_range(points, point, NULL) == PCE_OK) {
         return PCE_OK;
     }
     for (size_t i = 0; i < pce_inputs_count(inputs); i++) {
@@ -226,7 +229,7 @@ static pce_status check_point(const point_table *points, double *point, pce_erro
                                      table_rounding(points->source, points->columns[i]));
     }
     pce_error cause;
-    if (points->range == POINTS_ANYWHERE || check(inputs, point, &cause) == PCE_OK) {
+    if (points->range == POINTS_ANYWHERE || check_range(points, point, &cause) == PCE_OK) {
         return PCE_OK;
     }
     return table_fail(points->source, error, "%s%s", cause.message,

@@ -250,9 +250,7 @@ static pce_status open_sheets(run_roles *roles, char **outputs, pce_error *error
         hints.beside = roles->points.source = roles->sheets[0].source;
         hints.expected = (const char *const *)outputs;
     }
-    return request->values && table_may_be_one_column(roles->sheets[1].source)
-               ? table_fail_one_column(table_label(roles->sheets[1].source), error)
-               : PCE_OK;
+    return request->values ? table_check_not_one_column(roles->sheets[1].source, error) : PCE_OK;
 }
 
 static pce_status match_inputs(run_roles *roles, char **outputs, pce_error *error) {

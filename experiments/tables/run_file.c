@@ -126,9 +126,11 @@ static char *plain_id(const char *text) {
 
 static sheet_rows begin_rows(const run_roles *roles, const run_sheet *sheet) {
     const bool first = sheet == roles->sheets;
-    sheet_rows rows = {
-        sheet, g_array_new(FALSE, FALSE, sizeof(size_t)), g_array_new(FALSE, FALSE, sizeof(double)),
-        g_array_new(FALSE, FALSE, sizeof(size_t)), g_ptr_array_new_with_free_func(g_free)};
+    sheet_rows rows = {.sheet = sheet,
+                       .columns = g_array_new(FALSE, FALSE, sizeof(size_t)),
+                       .numbers = g_array_new(FALSE, FALSE, sizeof(double)),
+                       .lines = g_array_new(FALSE, FALSE, sizeof(size_t)),
+                       .ids = g_ptr_array_new_with_free_func(g_free)};
     g_array_set_size(rows.columns, first ? (guint)roles->input_count : 0);
     for (size_t c = 0; c < table_column_count(sheet->source); c++) {
         if (first && sheet->roles[c].kind == ROLE_INPUT) {
@@ -205,8 +207,10 @@ static pce_status read_rows(run_reader *reader, sheet_rows *rows, pce_error *err
 }
 
 static join_side side_of(const sheet_rows *rows) {
-    return (join_side){rows->sheet, rows->lines->len, (const size_t *)rows->lines->data,
-                       rows->ids->len > 0 ? (char *const *)rows->ids->pdata : NULL};
+    return (join_side){.sheet = rows->sheet,
+                       .count = rows->lines->len,
+                       .lines = (const size_t *)rows->lines->data,
+                       .ids = rows->ids->len > 0 ? (char *const *)rows->ids->pdata : NULL};
 }
 
 /* Removes the marked rows of the first table, and their partners. Returns their lines. */

@@ -68,9 +68,8 @@ pce_status table_check_units(const table *source, const char *name, pce_error *e
  * NULL past the last. */
 const char *table_preamble(const table *source, size_t index, size_t *line);
 
-/* Whether the two columns of a table without a header may be one with decimal commas. */
-bool table_may_be_one_column(const table *source);
-pce_status table_fail_one_column(const char *label, pce_error *error);
+/* Fails if the two columns of a table without a header may be one with decimal commas. */
+pce_status table_check_not_one_column(const table *source, pce_error *error);
 
 /* "'a', 'b'", or "1, 2" without a header, for messages. The caller frees it with g_free. */
 char *table_describe_columns(const table *source, size_t count, const size_t *columns);

@@ -1,4 +1,5 @@
 /* The name of a method that parses is itself a method, and the same one. */
+#include "experiments/studies/method.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <pcebench/study.h>

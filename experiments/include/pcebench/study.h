@@ -76,10 +76,6 @@ typedef struct {
 
 study_settings study_defaults(study_kind kind);
 
-/* The presets by position: the name, or NULL past the last, and the INI text. Its first line is a
- * comment that describes it. `text` may be NULL. */
-const char *study_preset_at(size_t index, const char **text);
-
 /* Settings from `count` options by name, as on the command line, over those of a preset. That may
  * be NULL, and otherwise decides the kind. */
 pce_status study_settings_parse(study_kind kind, const char *preset, size_t count,
@@ -152,9 +148,6 @@ typedef struct {
     uint64_t reserved[4];
 } study_plugin;
 
-/* The built-in sequential methods by position, NULL past the last. */
-const study_plugin *study_sequential_at(size_t index);
-
 /* The caller's own descriptors, all optional. Lists end in NULL, and are searched before the
  * built-in ones. A strategy or solver must keep no state between calls. */
 typedef struct {
@@ -165,29 +158,6 @@ typedef struct {
     const study_plugin *const *plugins;
     uint64_t reserved[4];
 } study_descriptors;
-
-/* STRATEGY[/WEIGHTS][+SOLVER], or a sequential method. What it does not use is NULL. */
-typedef struct {
-    char name[128];
-    const pce_strategy *strategy;
-    const pce_weighting *weighting; /* NULL for the strategy's own */
-    const pce_solver *solver;
-    const study_plugin *drawer, *fitter; /* in place of the strategy, and of the solver */
-    const study_plugin *sequential;
-} study_method;
-
-#define STUDY_MAX_METHODS 64
-
-typedef struct {
-    size_t count;
-    study_method at[STUDY_MAX_METHODS];
-} study_methods;
-
-/* Reads a list separated by commas, with `text` and `skip_missing` as in study_settings.
- * `own` may be NULL. A method's own :KEY=VALUE means nothing outside a study, and is refused. */
-pce_status study_methods_parse(const char *text, bool skip_missing, const pce_inputs *inputs,
-                               const study_descriptors *own, study_methods *methods,
-                               pce_error *error);
 
 typedef enum {
     STUDY_ABSENT, /* not run */
@@ -268,10 +238,6 @@ typedef struct {
 
 void study_results_free(study_results *results);
 
-/* NULL if there is no such cell. */
-const study_cell *study_find_cell(const study_results *results, const char *method, size_t samples,
-                                  size_t sparsity);
-
 typedef struct {
     size_t done, total;  /* trials */
     double seconds_left; /* NaN until a trial has finished */
@@ -300,98 +266,6 @@ typedef struct {
  */
 pce_status study_run(const study_settings *settings, const study_options *options,
                      study_results **results, pce_error *error);
-
-/* The settings and cells of a finished study. An unfinished one is refused. */
-pce_status study_load(const char *folder, study_results **results, pce_error *error);
-
-/* Names one trial. Trials count from 1. */
-typedef struct {
-    const char *method;
-    size_t samples, sparsity, trial;
-} study_trial_key;
-
-/* Runs one trial alone, and writes runs.csv (points, values, weights) and coefficients.csv into
- * options->folder. Of a trial that fails, it writes what there is and then fails. */
-pce_status study_dump(const study_settings *settings, const study_options *options,
-                      const study_trial_key *key, pce_error *error);
-
-/* What counts as a regression. Where `alpha` is 0, every 0 stands for its default. */
-typedef struct {
-    double alpha;        /* the chance of any false alarm in one comparison */
-    double min_ratio;    /* of median errors */
-    double min_drop;     /* in recovery probability */
-    double floor;        /* errors under this fraction of the output's RMS are all equal */
-    double max_slowdown; /* of a method's time; 0 never fails on time */
-    double blow_up; /* the least growth of a single trial's error that counts; 0 for the default */
-    uint64_t reserved[4];
-} study_criteria;
-
-#define STUDY_ALPHA 0.01
-#define STUDY_MIN_RATIO 2
-#define STUDY_MIN_DROP 0.1
-#define STUDY_FLOOR 1e-12
-#define STUDY_BLOW_UP 50
-#define STUDY_DEFAULT_CRITERIA                                                                     \
-    ((study_criteria){STUDY_ALPHA, STUDY_MIN_RATIO, STUDY_MIN_DROP, STUDY_FLOOR,                   \
-                      .blow_up = STUDY_BLOW_UP})
-
-typedef enum {
-    STUDY_SAME,
-    STUDY_BETTER,
-    STUDY_WITHIN_NOISE,   /* it differs, but by no more than chance explains */
-    STUDY_SLIGHTLY_WORSE, /* the loss is significant, but too small to count */
-    STUDY_WORSE,          /* this and all below are regressions */
-    STUDY_NEWLY_FAILING,
-    STUDY_MISSING,
-    STUDY_SLOWER,
-    STUDY_BLOWN_UP, /* with equal seeds, some trials are far worse than they were */
-    STUDY_TOO_FEW,  /* the trials could not have shown a loss */
-    STUDY_UNTIMED,  /* a limit on time was set, and a study has no timings */
-} study_verdict;
-
-const char *study_verdict_name(study_verdict verdict);
-
-/* One cell of the baseline or, with a sample count of 0, all cells of a method together. */
-typedef struct {
-    const char *method; /* the baseline's own text */
-    size_t samples, sparsity;
-    double before, after; /* median errors, or recovery probabilities */
-    double p_value;       /* of a loss, corrected for the number of rows */
-    double time_ratio;    /* of seconds for each trial, after over before */
-    study_verdict verdict;
-} study_change;
-
-typedef struct {
-    size_t change_count;
-    study_change *changes;
-    size_t regressions; /* rows that fail, and one more for a mismatch. The gate passes on 0. */
-    bool underpowered;  /* some row is STUDY_TOO_FEW */
-    char *differences;  /* a line for each setting that differs; may be empty */
-    char *mismatch;     /* why the two studies do not measure the same thing, or NULL */
-} study_comparison;
-
-/* `criteria` may be NULL for the defaults. */
-pce_status study_compare(const study_results *baseline, const study_results *candidate,
-                         const study_criteria *criteria, study_comparison *comparison,
-                         pce_error *error);
-void study_comparison_clear(study_comparison *comparison);
-
-/* The comparisons of two folders, each of which is a study or has studies in its subfolders. */
-typedef struct {
-    size_t count;
-    struct study_pair {
-        char *name;                  /* of the subfolder, or "." */
-        study_results *baseline;     /* NULL for a claim of `reproduce` that held */
-        study_comparison comparison; /* no rows for a claim, or if the new folder lacks the study */
-    } * pairs;
-    size_t regressions;
-} study_gate;
-
-/* The studies share `alpha` between them. `gate` needs clearing even after a failure. */
-pce_status study_compare_folders(const char *baseline, const char *candidate,
-                                 const study_criteria *criteria, study_gate *gate,
-                                 pce_error *error);
-void study_gate_clear(study_gate *gate);
 
 PCE_END_API
 

@@ -4,8 +4,8 @@
 static void every_command_has_help_with_an_example(void) {
     const program_result overview = run_shell("pcebench --help");
     CHECK_SUCCESS(overview);
-    for (size_t k = 0; command_at(k); k++) {
-        const char *name = command_at(k)->name;
+    for (size_t k = 0; program_commands[k]; k++) {
+        const char *name = program_commands[k]->name;
         const program_result help = run_shell("pcebench %s --help", name);
         g_autofree char *example = g_strdup_printf("Example:\n  pcebench %s", name);
         CHECK_CONTAINS(overview.out, name);
@@ -17,14 +17,14 @@ static void every_command_has_help_with_an_example(void) {
 
 /* A default that does not parse would silently leave its field at zero. */
 static void every_default_is_a_valid_value(void) {
-    for (size_t k = 0; command_at(k); k++) {
-        g_autofree void *settings = g_malloc0(command_at(k)->settings_size);
-        g_autoptr(option_set) set = options_bind(command_at(k)->options, settings);
+    for (size_t k = 0; program_commands[k]; k++) {
+        g_autofree void *settings = g_malloc0(program_commands[k]->settings_size);
+        g_autoptr(option_set) set = options_bind(program_commands[k]->options, settings);
         const option *entry = NULL;
         for (size_t j = 0; (entry = options_at(set, j)); j++) {
             CHECK_THAT(!entry->by_default ||
                            options_assign(set, entry, entry->by_default, NULL) == PCE_OK,
-                       "%s --%s", command_at(k)->name, entry->name);
+                       "%s --%s", program_commands[k]->name, entry->name);
         }
     }
 }

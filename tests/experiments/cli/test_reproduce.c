@@ -54,7 +54,7 @@ static void the_page_escapes_text_and_lists_losses(void) {
     section_loss(found, "a < b");
     found->verdict = verdict_of(1, 2);
     found->figure = "absent";
-    g_autofree char *page = report_html(sections);
+    g_autofree char *page = report_compose(DOCUMENT_HTML, sections);
     CHECK_CONTAINS(page, "</b> a &lt; b</li>");
     CHECK_CONTAINS(page, "Measured (mixed).");
     CHECK_CONTAINS(page, "The figure is missing");

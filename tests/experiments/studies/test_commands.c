@@ -1,4 +1,6 @@
 /* convergence and recovery, as a user runs them. */
+#include "experiments/studies/results.h"
+#include "experiments/studies/sources.h"
 #include "tests/support/program.h"
 
 #include <glib.h>

@@ -1,7 +1,7 @@
 /* The regression gate, on made-up studies whose truth is known. */
 #include "experiments/handles.h"
+#include "experiments/studies/compare.h"
 #include "experiments/studies/rank_tests.h"
-#include "experiments/studies/results.h"
 #include "tests/support/check.h"
 
 #include <math.h>
@@ -49,6 +49,12 @@ static study_results *made_up(study_kind kind, uint64_t seed, double level, doub
     return results;
 }
 
+static const study_criteria USUAL = {.alpha = STUDY_ALPHA,
+                                     .min_ratio = STUDY_MIN_RATIO,
+                                     .min_drop = STUDY_MIN_DROP,
+                                     .floor = STUDY_FLOOR,
+                                     .blow_up = STUDY_BLOW_UP};
+
 /* The gravest verdict. */
 static study_verdict verdict(const study_results *before, study_results *after,
                              const study_criteria *criteria) {
@@ -70,7 +76,7 @@ static size_t alarms(study_kind kind, double level, double level_b, bool same_se
     for (uint64_t pair = 0; pair < 100; pair++) {
         g_autoptr(study_results) before = made_up(kind, 2 * pair, level, level);
         g_autoptr(study_results) after = made_up(kind, 2 * pair + !same_seed, level, level_b);
-        count += verdict(before, after, &STUDY_DEFAULT_CRITERIA) >= STUDY_WORSE;
+        count += verdict(before, after, &USUAL) >= STUDY_WORSE;
     }
     return count;
 }
@@ -90,7 +96,7 @@ static void small_losses_and_rounding_pass(void) {
 }
 
 static void failures_gaps_and_time_have_their_own_verdicts(void) {
-    study_criteria criteria = STUDY_DEFAULT_CRITERIA;
+    study_criteria criteria = USUAL;
     g_autoptr(study_results) before = made_up(STUDY_CONVERGENCE, 1, 1e-5, 1e-5);
     g_autoptr(study_results) after = made_up(STUDY_CONVERGENCE, 1, 1e-5, 1e-7);
     CHECK(verdict(before, after, &criteria) == STUDY_BETTER);
@@ -115,9 +121,9 @@ static void any_share_of_blown_up_trials_fails(void) {
     g_autoptr(study_results) after = made_up(STUDY_CONVERGENCE, 1, 1e-5, 1e-5);
     for (size_t t = 0; t < 20; t++) {
         after->cells[2].trials[t].error *= 1000;
-        CHECK(t == 0 || verdict(before, after, NULL) >= STUDY_WORSE);
+        CHECK(t == 0 || verdict(before, after, &USUAL) >= STUDY_WORSE);
     }
-    CHECK(verdict(after, before, &(study_criteria){0}) < STUDY_WORSE);
+    CHECK(verdict(after, before, &USUAL) < STUDY_WORSE);
 
     /* The best trials becoming luckier is no excuse for the worst. */
     g_autoptr(study_results) mixed = made_up(STUDY_CONVERGENCE, 1, 1e-5, 1e-5);
@@ -126,14 +132,14 @@ static void any_share_of_blown_up_trials_fails(void) {
         double *error = &cell->trials[t].error;
         *error *= *error > cell->q75 ? 1000 : *error < cell->q25 ? 1e-3 : 1;
     }
-    CHECK(verdict(before, mixed, NULL) == STUDY_BLOWN_UP);
+    CHECK(verdict(before, mixed, &USUAL) == STUDY_BLOWN_UP);
 
     /* A method that now draws other points has equal seeds, and pairs that tell nothing. */
     size_t count = 0;
     for (uint64_t seed = 2; seed < 102; seed++) {
         g_autoptr(study_results) scattered = made_up(STUDY_CONVERGENCE, seed, 1e-5, 1e-5);
         scattered->settings.seed = before->settings.seed;
-        count += verdict(before, scattered, NULL) >= STUDY_WORSE;
+        count += verdict(before, scattered, &USUAL) >= STUDY_WORSE;
     }
     CHECK(count <= 2);
 }
@@ -154,7 +160,7 @@ static void separate_seeds_raise_few_false_alarms(void) {
         for (size_t k = 0; k < 2; k++, settings.seed++) {
             REQUIRE(study_run(&settings, &(study_options){.threads = 1}, &pair[k], NULL) == PCE_OK);
         }
-        count += verdict(pair[0], pair[1], NULL) >= STUDY_WORSE;
+        count += verdict(pair[0], pair[1], &USUAL) >= STUDY_WORSE;
         study_results_free(pair[0]);
         study_results_free(pair[1]);
     }

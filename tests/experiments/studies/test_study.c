@@ -1,5 +1,6 @@
 /* The library, through its public header, with models and methods of the caller's own. */
 #include "experiments/handles.h"
+#include "experiments/studies/method.h"
 #include "experiments/studies/results.h"
 #include "tests/support/program.h"
 
