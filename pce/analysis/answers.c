@@ -1,7 +1,7 @@
 #include "pce/analysis/answers.h"
 
 #include "pce/analysis/verdict.h"
-#include "pce/surrogate/json.h"
+#include "pce/inputs/json.h"
 
 #include <math.h>
 

@@ -7,18 +7,7 @@
 #define PCE_ANALYSIS_EVIDENCE_H
 
 #include "pce/analysis/subsets.h"
-
-#include <pcebench/pce/analysis.h>
-
-/* The runs of one output, by rising value. */
-typedef struct {
-    /* If under the assessment's run_count, half are the lowest runs and half the highest. */
-    size_t count;
-    const double *values;
-    const double *predictions; /* by the other runs; by the fit, for a solver that has none */
-    pce_interval declared;     /* those of the output's bounds that the user vouches for */
-    double failed_share; /* the probability that the failed runs of a design stand for, or 0 */
-} pce_evidence;
+#include "pce/surrogate/surrogate.h"
 
 /* `model` is the surrogate's own estimate. Values within `tie` of each other are equal. */
 pce_probability pce_check_probability(const pce_evidence *evidence,

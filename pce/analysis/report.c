@@ -1,9 +1,9 @@
 /* A whole report: which outputs, which questions, and in which form. */
 #include "pce/analysis/prose.h"
 
+#include "pce/core/json.h"
 #include "pce/core/monitor.h"
 #include "pce/core/text.h"
-#include "pce/surrogate/json.h"
 
 static const double USUAL_QUANTILES[] = {0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99};
 

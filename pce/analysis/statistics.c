@@ -1,4 +1,5 @@
 /* Moments and sensitivity indices, with their intervals. */
+#include "pce/analysis/evidence.h"
 #include "pce/analysis/integral.h"
 #include "pce/analysis/rows.h"
 #include "pce/surrogate/surrogate.h"

@@ -6,6 +6,7 @@
 #include "pce/analysis/selection.h"
 #include "pce/analysis/subsets.h"
 
+#include "pce/analysis/evidence.h"
 #include "pce/core/tasks.h"
 #include "pce/surrogate/surrogate.h"
 

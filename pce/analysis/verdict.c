@@ -5,7 +5,7 @@
 #include "pce/analysis/rows.h"
 #include "pce/analysis/slopes.h"
 #include "pce/core/text.h"
-#include "pce/surrogate/record.h"
+#include "pce/expansion/expansion.h"
 
 #include <math.h>
 #include <string.h>

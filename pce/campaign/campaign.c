@@ -192,7 +192,7 @@ static pce_status fit_each_output(pce_campaign *campaign, const pce_run_table *r
 static pce_status fit_together(const pce_campaign_settings *settings, const pce_run_table *runs,
                                pce_surrogate **surrogate, pce_error *error) {
     const pce_fit_settings method = {
-        .solver = pce_solver_find("adaptive"),
+        .solver = &pce_solver_adaptive,
         .degree = settings->degree > 0 || settings->literal ? settings->degree : PCE_ANY_DEGREE,
         .epsilon = PCE_CROSS_VALIDATE,
         .literal = true,

@@ -1,7 +1,7 @@
 #include "pce/campaign/guides.h"
 
 #include "pce/campaign/ledger.h"
-#include "pce/surrogate/modes.h"
+#include "pce/fitting/field/modes.h"
 
 #include <math.h>
 

@@ -5,6 +5,7 @@
 #include "pce/runs/bounds.h"
 
 #include <math.h>
+#include <string.h>
 
 struct pce_expansion {
     pce_arena arena;
@@ -196,4 +197,12 @@ pce_status pce_constant_expansion(const pce_inputs *inputs, double value, double
     }
     pce_basis_free(basis);
     return status;
+}
+
+void pce_mark_outliers(const pce_expansion *fit, size_t count, bool *marks) {
+    const pce_expansion_parts *parts = pce_expansion_parts_of(fit);
+    memset(marks, 0, count * sizeof(bool));
+    for (size_t k = 0; k < parts->outlier_count; k++) {
+        marks[pce_min_size(parts->outliers[k], count - 1)] = true;
+    }
 }

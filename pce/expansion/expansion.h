@@ -19,4 +19,7 @@ pce_status pce_constant_expansion(const pce_inputs *inputs, double value, double
 
 void pce_free_expansions(size_t count, pce_expansion *const *expansions);
 
+/* marks [table count] = whether the fit of an output names that run as an outlier. */
+void pce_mark_outliers(const pce_expansion *fit, size_t count, bool *marks);
+
 #endif

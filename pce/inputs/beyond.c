@@ -1,7 +1,7 @@
 #include "pce/inputs/beyond.h"
 
+#include "pce/inputs/laws/laws.h"
 #include "pce/inputs/marginal.h"
-#include "pce/inputs/polynomials.h"
 
 #include <math.h>
 

@@ -7,36 +7,17 @@
 
 #include <math.h>
 
-/* ---- Writing. A function returns NULL on failure, which Jansson passes up. ---- */
+/* ---- Writing ---- */
 
-static json_t *append(json_t *array, json_t *item) {
-    if (json_array_append_new(array, item) != 0) {
-        json_decref(array);
-        return NULL;
-    }
-    return array;
-}
-
-static json_t *with(json_t *object, const char *key, json_t *value) {
-    if (json_object_set_new(object, key, value) != 0) {
-        json_decref(object);
-        return NULL;
-    }
-    return object;
-}
-
-static json_t *numbers_json(size_t count, const double *values) {
-    json_t *array = json_array();
-    for (size_t k = 0; k < count; k++) {
-        array = append(array, json_real(values[k]));
-    }
-    return array;
+json_t *pce_interval_json(pce_interval interval) {
+    return isnan(interval.lo) ? json_null()
+                              : pce_numbers_json(2, (const double[]){interval.lo, interval.hi});
 }
 
 static json_t *matrix_json(size_t row_count, size_t length, const double *values) {
     json_t *rows = json_array();
     for (size_t m = 0; m < row_count; m++) {
-        rows = append(rows, numbers_json(length, values + m * length));
+        rows = pce_json_append(rows, pce_numbers_json(length, values + m * length));
     }
     return rows;
 }
@@ -44,8 +25,8 @@ static json_t *matrix_json(size_t row_count, size_t length, const double *values
 static json_t *levels_json(const pce_levels *levels) {
     json_t *array = json_array();
     for (size_t k = 0; k < levels->count; k++) {
-        array = append(array, levels->words ? json_string(levels->words[k])
-                                            : json_real(levels->values[k]));
+        array = pce_json_append(array, levels->words ? json_string(levels->words[k])
+                                                     : json_real(levels->values[k]));
     }
     return array;
 }
@@ -62,17 +43,19 @@ static json_t *input_json(const pce_inputs *inputs, const pce_input *input) {
     const pce_marginal *m = input->marginal;
     json_t *object = json_pack("{s:s, s:s}", "name", input->name, "distribution", m->form->name);
     if (m->form->count > 0) {
-        object = with(object, "parameters", numbers_json(m->form->count, m->parameters));
+        object =
+            pce_json_set(object, "parameters", pce_numbers_json(m->form->count, m->parameters));
     } else if (!is_in_rows(inputs, m)) {
-        object = with(object, "values", levels_json(&m->levels));
+        object = pce_json_set(object, "values", levels_json(&m->levels));
         if (m->levels.weighted) {
-            object = with(object, "weights", numbers_json(m->levels.count, m->levels.weights));
+            object = pce_json_set(object, "weights",
+                                  pce_numbers_json(m->levels.count, m->levels.weights));
         }
     }
     pce_keyword keywords[PCE_MAX_CHANGES];
     const size_t changes = pce_marginal_changes(m, keywords);
     for (size_t k = 0; k < changes; k++) {
-        object = with(object, keywords[k].name, json_real(keywords[k].value));
+        object = pce_json_set(object, keywords[k].name, json_real(keywords[k].value));
     }
     return object;
 }
@@ -81,27 +64,23 @@ json_t *pce_inputs_to_json(const pce_inputs *inputs) {
     const size_t count = inputs->count;
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++) {
-        list = append(list, input_json(inputs, &inputs->items[i]));
+        list = pce_json_append(list, input_json(inputs, &inputs->items[i]));
     }
-    json_t *object = with(json_object(), "inputs", list);
+    json_t *object = pce_json_set(json_object(), "inputs", list);
     if (inputs->rows) {
-        return with(object, "rows", matrix_json(inputs->row_count, count, inputs->rows));
+        return pce_json_set(object, "rows", matrix_json(inputs->row_count, count, inputs->rows));
     }
     return inputs->correlation
-               ? with(object, "correlation", matrix_json(count, count, inputs->correlation))
+               ? pce_json_set(object, "correlation", matrix_json(count, count, inputs->correlation))
                : object;
 }
 
 /* ---- Reading. What is not a number becomes NaN, which every check refuses. ---- */
 
-static double number_of(const json_t *value) {
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
 static double *read_numbers(const json_t *array, pce_arena *arena) {
     double *numbers = PCE_NEW(arena, double, json_array_size(array));
     for (size_t k = 0; numbers && k < json_array_size(array); k++) {
-        numbers[k] = number_of(json_array_get(array, k));
+        numbers[k] = pce_json_number_or(json_array_get(array, k), NAN);
     }
     return numbers;
 }
@@ -126,7 +105,8 @@ static pce_status read_matrix(const json_t *rows, const char *key, size_t length
     }
     *matrix = PCE_NEW(arena, double, (count * length));
     for (size_t k = 0; *matrix && k < count * length; k++) {
-        (*matrix)[k] = number_of(json_array_get(json_array_get(rows, k / length), k % length));
+        (*matrix)[k] =
+            pce_json_number_or(json_array_get(json_array_get(rows, k / length), k % length), NAN);
     }
     return *matrix ? PCE_OK : pce_out_of_memory(error);
 }
@@ -149,7 +129,7 @@ static pce_status read_input(const json_t *object, size_t count, const double *c
     static const char *const changes[PCE_MAX_CHANGES] = {"shift", "min", "max"};
     for (size_t k = 0; k < PCE_MAX_CHANGES; k++) {
         const json_t *value = json_object_get(object, changes[k]);
-        keywords[spec.keyword_count] = (pce_keyword){changes[k], number_of(value)};
+        keywords[spec.keyword_count] = (pce_keyword){changes[k], pce_json_number_or(value, NAN)};
         spec.keyword_count += value != NULL;
     }
     pce_arena arena = {0};

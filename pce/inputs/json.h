@@ -2,9 +2,12 @@
 #ifndef PCE_INPUTS_JSON_H
 #define PCE_INPUTS_JSON_H
 
+#include "pce/core/json.h"
+
 #include <pcebench/pce/inputs.h>
 
-#include <jansson.h>
+/* Null if it is NaN, and otherwise a pair, with null for an infinite end. */
+json_t *pce_interval_json(pce_interval interval);
 
 /* A new object with the list "inputs", and "correlation" or "rows" if they are dependent. NULL when
  * out of memory. */

@@ -2,7 +2,6 @@
 #include "pce/inputs/polynomials.h"
 
 #include "pce/core/memory.h"
-#include "pce/core/simd.h"
 #include "pce/core/vectors.h"
 #include "pce/inputs/laws/laws.h"
 
@@ -17,39 +16,6 @@ void pce_input_recurrence(const pce_input *input, unsigned degree, double *a, do
             m->law->recurrence(m, n, &a[n], &b[n]);
         }
     }
-}
-
-PCE_VECTORISED static void recur(const double *a, const double *b, unsigned degree, size_t count,
-                                 const double *xi, size_t stride, double *values) {
-    for (unsigned n = 0; n < degree; n++) {
-        const double centre = a[n];
-        const double link = b[n];
-        const double inverse = b[n + 1] > 0 ? 1 / b[n + 1] : 0;
-        double *next = values + n * stride;
-        if (n == 0) {
-#pragma omp simd
-            for (size_t m = 0; m < count; m++) {
-                next[m] = (xi[m] - centre) * inverse;
-            }
-        } else if (n == 1) {
-#pragma omp simd
-            for (size_t m = 0; m < count; m++) {
-                next[m] = ((xi[m] - centre) * values[m] - link) * inverse;
-            }
-        } else {
-            const double *last = next - stride;
-            const double *before = last - stride;
-#pragma omp simd
-            for (size_t m = 0; m < count; m++) {
-                next[m] = ((xi[m] - centre) * last[m] - link * before[m]) * inverse;
-            }
-        }
-    }
-}
-
-void pce_run_recurrence(const double *a, const double *b, unsigned degree, size_t count,
-                        const double *xi, size_t stride, double *values) {
-    recur(a, b, degree, count, xi, stride, values);
 }
 
 void pce_input_tabulate(const pce_input *input, const double *a, const double *b, unsigned degree,
@@ -69,7 +35,7 @@ void pce_input_tabulate(const pce_input *input, const double *a, const double *b
             xi[m] = pce_map_forward(&map, x[m * x_stride]);
         }
     }
-    recur(a, b, degree, count, xi, stride, values);
+    pce_run_recurrence(a, b, degree, count, xi, stride, values);
     pce_levels_correct(input->marginal, degree, count, x, x_stride, stride, values);
 }
 
@@ -104,7 +70,7 @@ pce_status pce_input_gauss(const pce_input *input, size_t count, double *nodes, 
     }
     pce_input_recurrence(input, degree, a, b);
     for (size_t m = 0; m < count; m++) {
-        recur(a, b, degree, 1, &nodes[m], 1, values + 1);
+        pce_run_recurrence(a, b, degree, 1, &nodes[m], 1, values + 1);
         nodes[m] = pce_marginal_confine(marginal, pce_map_back(&marginal->standard, nodes[m]));
         pce_levels_correct(marginal, degree, 1, &nodes[m], 1, 1, values + 1);
         const double sum = pce_dot(count, values, values);

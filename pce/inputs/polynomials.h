@@ -3,13 +3,8 @@
 
 #include <pcebench/pce/basis.h>
 
-/* Runs the recurrence (a, b) at `count` standard values: φ_n(xi[m]) goes to
- * values[(n − 1) stride + m], for 1 ≤ n ≤ degree. `xi` must not overlap `values`. */
-void pce_run_recurrence(const double *a, const double *b, unsigned degree, size_t count,
-                        const double *xi, size_t stride, double *values);
-
-/* The same at physical values that lie `x_stride` apart, with the input's own recurrence. It leaves
- * ξ in xi [count]. Use this one for any input: at the levels of a discrete one, where the
+/* φ_n(x[m x_stride]) goes to values[(n − 1) stride + m], for 1 ≤ n ≤ degree, by the input's own
+ * recurrence (a, b). It leaves ξ in xi [count]. At the levels of a discrete input, where the
  * recurrence is unstable, it takes φ_n from a table. */
 void pce_input_tabulate(const pce_input *input, const double *a, const double *b, unsigned degree,
                         size_t count, const double *x, size_t x_stride, size_t stride, double *xi,

@@ -161,3 +161,17 @@ void pce_draw_permutation(pce_rng *rng, size_t count, size_t *order) {
     }
     gsl_ran_shuffle(pce_rng_gsl(rng), order, count, sizeof *order);
 }
+
+void pce_draw_induced(const pce_basis *basis, pce_rng *rng, double *point) {
+    const pce_inputs *inputs = pce_basis_inputs(basis);
+    const size_t dimension = pce_inputs_count(inputs);
+    const pce_factor *factors = NULL;
+    const size_t term = pce_rng_below(rng, pce_basis_size(basis));
+    const size_t factor_count = pce_basis_term(basis, term, &factors);
+    for (size_t i = 0, k = 0; i < dimension; i++) {
+        const pce_input *input = pce_inputs_at(inputs, i);
+        point[i] = k < factor_count && factors[k].input == i
+                       ? pce_input_quantile(input, factors[k++].degree, pce_rng_uniform(rng))
+                       : pce_input_draw(input, rng);
+    }
+}

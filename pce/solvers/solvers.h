@@ -1,4 +1,4 @@
-/* The built-in solvers. table.c lists them. */
+/* The built-in solvers. fitting/solver_table.c lists them. */
 #ifndef PCE_SOLVERS_SOLVERS_H
 #define PCE_SOLVERS_SOLVERS_H
 

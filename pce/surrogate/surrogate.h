@@ -2,12 +2,21 @@
 #ifndef PCE_SURROGATE_SURROGATE_H
 #define PCE_SURROGATE_SURROGATE_H
 
-#include "pce/analysis/evidence.h"
 #include "pce/expansion/bundle.h"
 
 #include <pcebench/pce/analysis.h>
 
 #include <stdatomic.h>
+
+/* The runs of one output, by rising value. */
+typedef struct {
+    /* If under the assessment's run_count, half are the lowest runs and half the highest. */
+    size_t count;
+    const double *values;
+    const double *predictions; /* by the other runs; by the fit, for a solver that has none */
+    pce_interval declared;     /* those of the output's bounds that the user vouches for */
+    double failed_share; /* the probability that the failed runs of a design stand for, or 0 */
+} pce_evidence;
 
 /* One block from malloc. */
 typedef struct {

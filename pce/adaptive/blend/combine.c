@@ -4,6 +4,7 @@
 #include "pce/core/order.h"
 #include "pce/core/vectors.h"
 #include "pce/expansion/bundle.h"
+#include "pce/solvers/solvers.h"
 
 #include <math.h>
 
@@ -139,7 +140,7 @@ static pce_status fit_departure(const pce_candidate *leader, const pce_candidate
     pce_status status =
         leading_terms(pce_expansion_parts_of(leader->expansion), arena, &basis, error);
     if (status == PCE_OK) {
-        status = pce_solve_runs(pce_solver_find("ls"), basis, &runs, &(pce_solve_settings){0},
+        status = pce_solve_runs(&pce_solver_ls, basis, &runs, &(pce_solve_settings){0},
                                 coefficients, &(pce_solve_info){0}, error);
     }
     if (status == PCE_OK) {

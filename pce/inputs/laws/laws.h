@@ -12,6 +12,11 @@ static inline void pce_stored_recurrence(const pce_marginal *m, unsigned n, doub
     *b = m->b[n];
 }
 
+/* Runs the recurrence (a, b) at `count` standard values: φ_n(xi[m]) goes to
+ * values[(n − 1) stride + m], for 1 ≤ n ≤ degree. `xi` must not overlap `values`. */
+void pce_run_recurrence(const double *a, const double *b, unsigned degree, size_t count,
+                        const double *xi, size_t stride, double *values);
+
 /* ---- classical.c: the laws whose polynomials solve (σ ρ φ_n′)′ = −λ_n ρ φ_n ---- */
 
 /* The law at one s, where dξ/ds = σ. */

@@ -4,7 +4,6 @@
  * levels. Near the highest degree the recurrence cannot reproduce those, so they are kept. */
 #include "pce/core/vectors.h"
 #include "pce/inputs/laws/laws.h"
-#include "pce/inputs/polynomials.h"
 
 #include <float.h>
 #include <gsl/gsl_sort.h>

@@ -10,7 +10,6 @@
  * far tails and narrow truncations lose no digits. */
 #include "pce/core/vectors.h"
 #include "pce/inputs/laws/laws.h"
-#include "pce/inputs/polynomials.h"
 
 #include <float.h>
 #include <gsl/gsl_integration.h>

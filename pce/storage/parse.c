@@ -14,11 +14,11 @@ enum { WIDEST_EXPONENT = 1200, MOST_RUNS = 1000000000 };
 
 static double number_or(const json_t *object, const char *key, double absent) {
     const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : absent;
+    return pce_json_number_or(value, absent);
 }
 
 static bool is_whole(const json_t *value, double least, double most) {
-    const double number = json_is_number(value) ? json_number_value(value) : NAN;
+    const double number = pce_json_number_or(value, NAN);
     return number >= least && number <= most && number == floor(number);
 }
 
@@ -267,8 +267,7 @@ static pce_status read_bounds(const json_t *object, const char *key, pce_interva
                               pce_error *error) {
     const json_t *pair = json_object_get(object, key);
     const json_t *lo = json_array_get(pair, 0), *hi = json_array_get(pair, 1);
-    *bounds = (pce_interval){json_is_number(lo) ? json_number_value(lo) : -INFINITY,
-                             json_is_number(hi) ? json_number_value(hi) : INFINITY};
+    *bounds = (pce_interval){pce_json_number_or(lo, -INFINITY), pce_json_number_or(hi, INFINITY)};
     const bool valid = json_array_size(pair) == 2 && (json_is_number(lo) || json_is_null(lo)) &&
                        (json_is_number(hi) || json_is_null(hi)) && bounds->lo < bounds->hi;
     return !pair || valid

@@ -1,6 +1,6 @@
 /* Testing a whole way of fitting on runs that it has not seen. */
-#ifndef PCE_SURROGATE_VALIDATION_H
-#define PCE_SURROGATE_VALIDATION_H
+#ifndef PCE_FITTING_VALIDATION_H
+#define PCE_FITTING_VALIDATION_H
 
 #include "pce/core/memory.h"
 

@@ -1,6 +1,6 @@
 /* The principal components of many outputs: whether they move together, and how. */
-#ifndef PCE_SURROGATE_MODES_H
-#define PCE_SURROGATE_MODES_H
+#ifndef PCE_FITTING_FIELD_MODES_H
+#define PCE_FITTING_FIELD_MODES_H
 
 #include "pce/core/memory.h"
 

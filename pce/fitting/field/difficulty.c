@@ -1,4 +1,4 @@
-#include "pce/surrogate/difficulty.h"
+#include "pce/fitting/field/difficulty.h"
 
 #include "pce/core/vectors.h"
 #include "pce/runs/runs.h"

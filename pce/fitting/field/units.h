@@ -1,9 +1,9 @@
 /* From errors on a field's scale to errors in its outputs' own units. */
-#ifndef PCE_SURROGATE_UNITS_H
-#define PCE_SURROGATE_UNITS_H
+#ifndef PCE_FITTING_FIELD_UNITS_H
+#define PCE_FITTING_FIELD_UNITS_H
 
-#include "pce/surrogate/field.h"
-#include "pce/surrogate/skeleton.h"
+#include "pce/fitting/field/field.h"
+#include "pce/fitting/field/skeleton.h"
 
 /* slopes [the field's outputs] = the RMS error of each in its units, over that on the scale.
  * `fits` [skeleton count] are the members', on the scale. */

@@ -1,6 +1,6 @@
 /* Fitting outputs of a table one by one. */
-#ifndef PCE_SURROGATE_EACH_H
-#define PCE_SURROGATE_EACH_H
+#ifndef PCE_FITTING_EACH_H
+#define PCE_FITTING_EACH_H
 
 #include <pcebench/pce/fit.h>
 

@@ -1,8 +1,8 @@
 /* Fitting many outputs through the modes that they share. */
-#ifndef PCE_SURROGATE_FIELD_H
-#define PCE_SURROGATE_FIELD_H
+#ifndef PCE_FITTING_FIELD_FIELD_H
+#define PCE_FITTING_FIELD_FIELD_H
 
-#include "pce/surrogate/modes.h"
+#include "pce/fitting/field/modes.h"
 #include "pce/surrogate/surrogate.h"
 
 #define PCE_TOLERATED_LOSS 2.0 /* estimates of an error cannot tell a smaller factor than this */

@@ -1,8 +1,8 @@
 /* A quick guess at which outputs are hard to fit. */
-#ifndef PCE_SURROGATE_DIFFICULTY_H
-#define PCE_SURROGATE_DIFFICULTY_H
+#ifndef PCE_FITTING_FIELD_DIFFICULTY_H
+#define PCE_FITTING_FIELD_DIFFICULTY_H
 
-#include "pce/surrogate/modes.h"
+#include "pce/fitting/field/modes.h"
 
 /* difficulties [the modes' outputs] = the share of each one's spread that least squares of a low
  * degree leaves unexplained. */

@@ -1,12 +1,13 @@
 /* The outputs of one sign are a field on the logarithmic scale, if a few of them show that it pays.
  * The others are a field on the linear scale. */
-#include "pce/surrogate/sharing.h"
+#include "pce/fitting/field/sharing.h"
 
 #include "pce/core/monitor.h"
 #include "pce/expansion/expansion.h"
 #include "pce/expansion/scale.h"
-#include "pce/surrogate/each.h"
-#include "pce/surrogate/settings.h"
+#include "pce/fitting/each.h"
+#include "pce/fitting/settings.h"
+#include "pce/solvers/solvers.h"
 
 #include <math.h>
 
@@ -16,7 +17,7 @@ enum { PROBES = 3 }; /* outputs that are fitted on both scales */
 static bool may_share(const pce_run_table *table, const pce_fit_settings *settings) {
     return !settings->separate && settings->epsilon == PCE_CROSS_VALIDATE &&
            table->count > PCE_FEW_OUTPUTS && table->output_count > PCE_FEW_OUTPUTS &&
-           (pce_may_be_adaptive(settings) || settings->solver == pce_solver_find("ls"));
+           (pce_may_be_adaptive(settings) || settings->solver == &pce_solver_ls);
 }
 
 static bool has_sign(const pce_run_table *table, size_t output, double sign) {

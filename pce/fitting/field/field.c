@@ -4,15 +4,15 @@
  *
  * Only fits on the field's scale can be mixed. So a member is first fitted as it would be alone,
  * and what its scale gains there is taken to be lost by the outputs that are like it. */
-#include "pce/surrogate/field.h"
+#include "pce/fitting/field/field.h"
 
 #include "pce/core/monitor.h"
 #include "pce/core/order.h"
 #include "pce/expansion/expansion.h"
-#include "pce/surrogate/difficulty.h"
-#include "pce/surrogate/each.h"
-#include "pce/surrogate/skeleton.h"
-#include "pce/surrogate/units.h"
+#include "pce/fitting/each.h"
+#include "pce/fitting/field/difficulty.h"
+#include "pce/fitting/field/skeleton.h"
+#include "pce/fitting/field/units.h"
 
 #include <math.h>
 

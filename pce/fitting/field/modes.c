@@ -1,4 +1,4 @@
-#include "pce/surrogate/modes.h"
+#include "pce/fitting/field/modes.h"
 
 #include "pce/core/vectors.h"
 

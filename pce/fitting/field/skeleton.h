@@ -5,10 +5,10 @@
  * like it and accurate, and one that is hard to fit spoils none that is easy.
  *
  * Outputs count as in pce_modes, and errors are in units of each one's spread. */
-#ifndef PCE_SURROGATE_SKELETON_H
-#define PCE_SURROGATE_SKELETON_H
+#ifndef PCE_FITTING_FIELD_SKELETON_H
+#define PCE_FITTING_FIELD_SKELETON_H
 
-#include "pce/surrogate/modes.h"
+#include "pce/fitting/field/modes.h"
 
 #define PCE_NEGLIGIBLE_ERROR 3e-10 /* errors under it count as equal */
 

@@ -1,8 +1,8 @@
 /* Which outputs of a table share modes, and on what scale. */
-#ifndef PCE_SURROGATE_SHARING_H
-#define PCE_SURROGATE_SHARING_H
+#ifndef PCE_FITTING_FIELD_SHARING_H
+#define PCE_FITTING_FIELD_SHARING_H
 
-#include "pce/surrogate/field.h"
+#include "pce/fitting/field/field.h"
 
 /* Adds groups to the surrogate for the outputs that lose nothing by sharing modes, and fills in
  * their `placements` [output count]. */

@@ -1,7 +1,8 @@
-#include "pce/surrogate/record.h"
+#include "pce/fitting/record.h"
 
 #include "pce/analysis/cells.h"
 #include "pce/core/order.h"
+#include "pce/expansion/expansion.h"
 
 #include <math.h>
 #include <string.h>
@@ -21,14 +22,6 @@ pce_status pce_check_bounds(const pce_run_table *table, pce_error *error) {
         }
     }
     return PCE_OK;
-}
-
-void pce_mark_outliers(const pce_expansion *fit, size_t count, bool *marks) {
-    const pce_expansion_parts *parts = pce_expansion_parts_of(fit);
-    memset(marks, 0, count * sizeof(bool));
-    for (size_t k = 0; k < parts->outlier_count; k++) {
-        marks[pce_min_size(parts->outliers[k], count - 1)] = true;
-    }
 }
 
 /* One output's runs at a time. The arrays are [table count]. */

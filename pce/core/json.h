@@ -1,17 +1,18 @@
-/* Writing JSON. What makes a value returns NULL when out of memory, and what takes one owns it and
+/* JSON. What makes a value returns NULL when out of memory, and what takes one owns it and
  * passes a NULL on, so that one check at the end serves. */
-#ifndef PCE_SURROGATE_JSON_H
-#define PCE_SURROGATE_JSON_H
+#ifndef PCE_CORE_JSON_H
+#define PCE_CORE_JSON_H
 
-#include <pcebench/pce/inputs.h>
+#include <pcebench/pce/status.h>
 
 #include <jansson.h>
 
+static inline double pce_json_number_or(const json_t *value, double otherwise) {
+    return json_is_number(value) ? json_number_value(value) : otherwise;
+}
+
 json_t *pce_number_json(double value); /* null unless it is finite */
 json_t *pce_numbers_json(size_t count, const double *values);
-
-/* Null if it is NaN, and otherwise a pair, with null for an infinite end. */
-json_t *pce_interval_json(pce_interval interval);
 
 json_t *pce_json_append(json_t *array, json_t *item);
 json_t *pce_json_set(json_t *object, const char *key, json_t *value);

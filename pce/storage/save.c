@@ -3,7 +3,6 @@
 #include "pce/core/text.h"
 #include "pce/expansion/expansion.h"
 #include "pce/inputs/json.h"
-#include "pce/surrogate/json.h"
 
 #include <pcebench/pce/file.h>
 

@@ -1,8 +1,8 @@
 /* Reading pce_fit_settings. */
-#ifndef PCE_SURROGATE_SETTINGS_H
-#define PCE_SURROGATE_SETTINGS_H
+#ifndef PCE_FITTING_SETTINGS_H
+#define PCE_FITTING_SETTINGS_H
 
-#include <pcebench/pce/fit.h>
+#include "pce/adaptive/adaptive.h"
 
 /* The same settings with no zero standing for a default. `given` may be NULL. The calls below take
  * what this returns. */
@@ -18,7 +18,7 @@ static inline pce_fit_settings pce_literal_settings(const pce_fit_settings *give
 
 /* Whether the solver is `adaptive`, unless the runs turn out to be very few. */
 static inline bool pce_may_be_adaptive(const pce_fit_settings *settings) {
-    return settings->solver ? settings->solver == pce_solver_find("adaptive")
+    return settings->solver ? settings->solver == &pce_solver_adaptive
                             : settings->epsilon == PCE_CROSS_VALIDATE;
 }
 

@@ -1,4 +1,4 @@
-#include "pce/surrogate/validation.h"
+#include "pce/fitting/validation.h"
 
 #include "pce/core/tasks.h"
 #include "pce/runs/folds.h"

@@ -1,4 +1,4 @@
-#include "pce/surrogate/skeleton.h"
+#include "pce/fitting/field/skeleton.h"
 
 #include "pce/core/vectors.h"
 

@@ -1,7 +1,7 @@
 /* Error bars for any way of fitting, by the delete-d jackknife of Shao and Wu: a fit that lacks d
  * of n runs departs from the whole fit by √(d / (n − d)) times as much as that does from the truth.
  */
-#include "pce/surrogate/validation.h"
+#include "pce/fitting/validation.h"
 
 #include "pce/core/monitor.h"
 #include "pce/core/order.h"

@@ -1,4 +1,5 @@
 #include "pce/adaptive/adaptive.h"
+/* The solvers by name. It lies above them, since `adaptive` calls on the others. */
 #include "pce/solvers/solvers.h"
 
 #include <strings.h>

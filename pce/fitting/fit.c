@@ -4,9 +4,10 @@
 #include "pce/expansion/calibration.h"
 #include "pce/expansion/expansion.h"
 #include "pce/expansion/scale.h"
+#include "pce/fitting/settings.h"
+#include "pce/fitting/validation.h"
 #include "pce/runs/merge.h"
-#include "pce/surrogate/settings.h"
-#include "pce/surrogate/validation.h"
+#include "pce/solvers/solvers.h"
 
 #include <float.h>
 #include <math.h>
@@ -160,10 +161,10 @@ static pce_status fit_on_scale(const pce_runs *runs, const pce_fit_settings *set
 /* A handful of runs cannot teach `adaptive` its prior, but may determine the terms asked for. */
 static const pce_solver *default_solver(const pce_runs *merged, const pce_fit_settings *settings) {
     if (settings->epsilon != PCE_CROSS_VALIDATE) {
-        return pce_solver_find("bpdn");
+        return &pce_solver_bpdn;
     }
     const bool determined = term_count(merged, settings->degree) <= equation_count(merged);
-    return pce_solver_find(determined && equation_count(merged) <= 10 ? "ls" : "adaptive");
+    return determined && equation_count(merged) <= 10 ? &pce_solver_ls : &pce_solver_adaptive;
 }
 
 static pce_status check_settings(const pce_runs *runs, const pce_fit_settings *settings,
@@ -261,7 +262,7 @@ static bool takes_own_estimate(const pce_fit_settings *settings) {
     return !settings->cross_validate &&
            (pce_may_be_adaptive(settings) ||
             (settings->solver->fit && settings->scale != PCE_SCALE_LOG &&
-             settings->solver != pce_solver_find("adaptive-lars")));
+             settings->solver != &pce_solver_adaptive_lars));
 }
 
 /* Sets the held-out `predictions` [runs], and their RMS error by the weights of `counted`. */

@@ -1,6 +1,6 @@
 /* An error e(x) on the scale is y'(x) e(x) in the output. Both tend to be largest where no run is,
  * so a member's draws say where its error lies. Other outputs follow their nearest member. */
-#include "pce/surrogate/units.h"
+#include "pce/fitting/field/units.h"
 
 #include "pce/analysis/net.h"
 

@@ -1,4 +1,4 @@
-#include "pce/surrogate/json.h"
+#include "pce/core/json.h"
 
 #include <math.h>
 
@@ -12,11 +12,6 @@ json_t *pce_numbers_json(size_t count, const double *values) {
         array = pce_json_append(array, pce_number_json(values[k]));
     }
     return array;
-}
-
-json_t *pce_interval_json(pce_interval interval) {
-    return isnan(interval.lo) ? json_null()
-                              : pce_numbers_json(2, (const double[]){interval.lo, interval.hi});
 }
 
 json_t *pce_json_append(json_t *array, json_t *item) {

@@ -1,4 +1,4 @@
-#include "pce/surrogate/each.h"
+#include "pce/fitting/each.h"
 
 #include "pce/core/tasks.h"
 #include "pce/runs/runs.h"

@@ -2,11 +2,11 @@
 #include "pce/analysis/verdict.h"
 #include "pce/core/monitor.h"
 #include "pce/core/text.h"
+#include "pce/fitting/each.h"
+#include "pce/fitting/field/sharing.h"
+#include "pce/fitting/record.h"
+#include "pce/fitting/settings.h"
 #include "pce/runs/runs.h"
-#include "pce/surrogate/each.h"
-#include "pce/surrogate/record.h"
-#include "pce/surrogate/settings.h"
-#include "pce/surrogate/sharing.h"
 
 #include <math.h>
 
@@ -189,7 +189,7 @@ pce_status pce_surrogate_fit(const pce_run_table *table, const pce_fit_settings 
 pce_status pce_surrogate_assemble(const pce_run_table *table, pce_expansion *const *expansions,
                                   pce_surrogate **surrogate, pce_error *error) {
     const pce_fit_settings settings = PCE_FIT_DEFAULTS;
-    const pce_fit_info info = {pce_solver_find("adaptive"), pce_run_table_distinct(table),
+    const pce_fit_info info = {&pce_solver_adaptive, pce_run_table_distinct(table),
                                .degree = PCE_ANY_DEGREE};
     pce_arena arena = {0};
     pce_run_table named;

@@ -1,6 +1,6 @@
 /* What a surrogate keeps of the runs that it was fitted to. */
-#ifndef PCE_SURROGATE_RECORD_H
-#define PCE_SURROGATE_RECORD_H
+#ifndef PCE_FITTING_RECORD_H
+#define PCE_FITTING_RECORD_H
 
 #include "pce/surrogate/surrogate.h"
 
@@ -11,8 +11,5 @@ pce_status pce_check_bounds(const pce_run_table *table, pce_error *error);
  * for. With `infer`, a side without a declared bound takes that which the runs show. */
 pce_status pce_record_runs(pce_surrogate *surrogate, const pce_run_table *table, bool infer,
                            pce_error *error);
-
-/* marks [table count] = whether the fit of an output names that run as an outlier. */
-void pce_mark_outliers(const pce_expansion *fit, size_t count, bool *marks);
 
 #endif
