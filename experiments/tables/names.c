@@ -1,9 +1,15 @@
 #include "experiments/tables/names.h"
 
+/* Valid UTF-8 in its compatible form, where ² is 2 and a full-width bracket is a plain one. */
+static char *normal_form(const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return g_utf8_normalize(valid, -1, G_NORMALIZE_ALL_COMPOSE);
+}
+
 char *name_plain(const char *name) {
     name += g_str_has_prefix(name, "['");
-    g_autofree char *valid = g_utf8_make_valid(name, (gssize)strcspn(name, "(["));
-    g_autofree char *composed = g_utf8_normalize(valid, -1, G_NORMALIZE_ALL_COMPOSE);
+    g_autofree char *composed = normal_form(name);
+    composed[strcspn(composed, "([")] = '\0';
     const bool quoted = *name == '\'';
     char *plain = g_utf8_casefold(composed, -1), *end = plain;
     for (const char *next = plain; *next; next++) {
@@ -19,9 +25,9 @@ char *name_plain(const char *name) {
 
 /* What follows the first bracket, without the last: "kN" for "Load (kN)", and "" for "Load". */
 static char *unit_of(const char *name) {
-    name += g_str_has_prefix(name, "['");
-    const char *bracket = strpbrk(name, "([");
-    char *unit = g_strstrip(g_utf8_make_valid(bracket ? bracket + 1 : "", -1));
+    g_autofree char *composed = normal_form(name + g_str_has_prefix(name, "['"));
+    const char *bracket = strpbrk(composed, "([");
+    char *unit = g_strstrip(g_strdup(bracket ? bracket + 1 : ""));
     if (g_str_has_suffix(unit, ")") || g_str_has_suffix(unit, "]")) {
         unit[strlen(unit) - 1] = '\0';
     }
@@ -38,10 +44,12 @@ static bool case_counts(const char *word, size_t length, size_t position) {
     return length == 1 || position == 1 || letter != 'k';
 }
 
-/* A name's unit in one spelling, so that m^2 is m², and "N / m" is N/m. "m s" is not ms. */
+/* A name's unit in one spelling, so that m^2 is m², "N / m" is N/m and °C is degC. "m s" is not ms.
+ */
 static char *plain_unit(const char *name) {
     g_autofree char *unit = unit_of(name);
-    g_autofree char *composed = g_utf8_normalize(unit, -1, G_NORMALIZE_ALL_COMPOSE);
+    g_autoptr(GRegex) degrees = g_regex_new("(?:deg|°) ?([cf])\\b", G_REGEX_CASELESS, 0, NULL);
+    g_autofree char *composed = g_regex_replace(degrees, unit, -1, 0, "deg\\1", 0, NULL);
     GString *plain = g_string_new(NULL);
     for (const char *next = composed; *next;) {
         const size_t length = strspn(next, G_CSET_a_2_z G_CSET_A_2_Z);
