@@ -1,6 +1,6 @@
 /* pcebench convergence: a surrogate's error against the number of model runs. */
-#include "experiments/cli/field.h"
 #include "experiments/cli/study_command.h"
+#include "experiments/report/messages.h"
 #include "experiments/report/study_text.h"
 
 #include <math.h>

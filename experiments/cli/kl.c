@@ -1,8 +1,8 @@
 #include "experiments/bridge/forward.h"
 #include "experiments/cli/command.h"
-#include "experiments/cli/field.h"
 #include "experiments/handles.h"
 #include "experiments/report/figures.h"
+#include "experiments/report/messages.h"
 #include "experiments/tables/csv.h"
 #include "model/diffusion.h"
 
@@ -86,7 +86,9 @@ static pce_status draw(const fwd_diffusion *diffusion, const invocation *call, p
     g_autoptr(option_set) all = options_bind(work_options, settings);
     g_autofree char *work = options_format_ini(all);
     const file_owner owner = {.work = work, .force = call->force};
-    return status == PCE_OK ? figure_save(figure, &owner, settings->figures, "kl", error) : status;
+    return status == PCE_OK
+               ? figure_save(figure, &owner, settings->figures, "kl", PLOT_FOR_SCREEN, error)
+               : status;
 }
 
 static pce_status run(const invocation *call, pce_error *error) {

@@ -1,6 +1,5 @@
 #include "experiments/bridge/forward.h"
 #include "experiments/cli/command.h"
-#include "experiments/cli/field.h"
 #include "experiments/handles.h"
 #include "experiments/report/messages.h"
 #include "experiments/tables/columns.h"

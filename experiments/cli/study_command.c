@@ -80,9 +80,10 @@ static const char *const figure_stems[] = {"convergence", "recovery", "theorem",
 
 static pce_status check_figures(study_kind kind, const file_owner *owner, const char *folder,
                                 pce_error *error) {
-    const pce_status status = figure_check(owner, folder, study_kind_name(kind), error);
+    const pce_status status =
+        figure_check(owner, folder, study_kind_name(kind), PLOT_FOR_SCREEN, error);
     return status == PCE_OK && kind == STUDY_RECOVERY
-               ? figure_check(owner, folder, "theorem", error)
+               ? figure_check(owner, folder, "theorem", PLOT_FOR_SCREEN, error)
                : status;
 }
 
@@ -94,7 +95,7 @@ static pce_status draw_figures(const study_results *results, const char *heading
         const exhibit *shown = exhibits->pdata[k];
         if (shown->figure) {
             plot_text(shown->figure, "heading", heading);
-            status = figure_save(shown->figure, owner, folder, shown->stem, error);
+            status = figure_save(shown->figure, owner, folder, shown->stem, PLOT_FOR_SCREEN, error);
         } else {
             note("no median is finite, so there is no figure");
         }

@@ -108,7 +108,8 @@ static pce_status add_held_out(plot_figure *figure, const surrogate_figures *of,
 
 static pce_status save(const plot_figure *figure, const surrogate_figures *of, const char *stem,
                        pce_error *error) {
-    const pce_status status = figure_save(figure, of->owner, of->folder, stem, error);
+    const pce_status status =
+        figure_save(figure, of->owner, of->folder, stem, PLOT_FOR_SCREEN, error);
     if (status == PCE_OK) {
         note("drew %s/%s.*", of->folder, stem);
     }
@@ -174,12 +175,12 @@ static bool is_field(const surrogate_figures *of) {
 
 pce_status surrogate_figures_check(const surrogate_figures *of, pce_error *error) {
     if (is_field(of)) {
-        return figure_check(of->owner, of->folder, FIELD_STEM, error);
+        return figure_check(of->owner, of->folder, FIELD_STEM, PLOT_FOR_SCREEN, error);
     }
     pce_status status = PCE_OK;
     for (size_t k = 0; status == PCE_OK && k < of->table->output_count; k++) {
         g_autofree char *stem = output_stem(k);
-        status = figure_check(of->owner, of->folder, stem, error);
+        status = figure_check(of->owner, of->folder, stem, PLOT_FOR_SCREEN, error);
     }
     return status;
 }

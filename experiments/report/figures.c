@@ -6,7 +6,7 @@ static char *figure_path(const char *folder, const char *stem, plot_medium mediu
     return g_strdup_printf("%s/%s.%s", folder, stem, plot_extension(medium, file));
 }
 
-static pce_status check(const file_owner *owner, const char *folder, const char *stem,
+pce_status figure_check(const file_owner *owner, const char *folder, const char *stem,
                         plot_medium medium, pce_error *error) {
     pce_status status = PCE_OK;
     for (size_t k = 0; status == PCE_OK && k < PLOT_FILES; k++) {
@@ -16,9 +16,9 @@ static pce_status check(const file_owner *owner, const char *folder, const char 
     return status;
 }
 
-static pce_status save(const plot_figure *figure, const file_owner *owner, const char *folder,
+pce_status figure_save(const plot_figure *figure, const file_owner *owner, const char *folder,
                        const char *stem, plot_medium medium, pce_error *error) {
-    pce_status status = check(owner, folder, stem, medium, error);
+    pce_status status = figure_check(owner, folder, stem, medium, error);
     if (status != PCE_OK) {
         return status;
     }
@@ -41,24 +41,4 @@ static pce_status save(const plot_figure *figure, const file_owner *owner, const
     return status == PCE_OK && outcome == PLOT_FAILED
                ? pce_fail(error, PCE_FAILED, "%s", cause->message)
                : status;
-}
-
-pce_status figure_check(const file_owner *owner, const char *folder, const char *stem,
-                        pce_error *error) {
-    return check(owner, folder, stem, PLOT_FOR_SCREEN, error);
-}
-
-pce_status figure_check_for_print(const file_owner *owner, const char *folder, const char *stem,
-                                  pce_error *error) {
-    return check(owner, folder, stem, PLOT_FOR_PRINT, error);
-}
-
-pce_status figure_save(const plot_figure *figure, const file_owner *owner, const char *folder,
-                       const char *stem, pce_error *error) {
-    return save(figure, owner, folder, stem, PLOT_FOR_SCREEN, error);
-}
-
-pce_status figure_save_for_print(const plot_figure *figure, const file_owner *owner,
-                                 const char *folder, const char *stem, pce_error *error) {
-    return save(figure, owner, folder, stem, PLOT_FOR_PRINT, error);
 }

@@ -8,17 +8,11 @@
 
 /* Fails if figure_save would refuse to replace a file. Call it before long work. */
 pce_status figure_check(const file_owner *owner, const char *folder, const char *stem,
-                        pce_error *error);
+                        plot_medium medium, pce_error *error);
 
-/* Writes STEM.svg, STEM.png and STEM.gp, and makes the folder if needed. Without gnuplot it writes
- * the script, tells the user and succeeds. */
+/* Writes STEM.gp, STEM.svg and STEM.png, or for print STEM.pdf, and makes the folder if needed.
+ * Without gnuplot it writes the script, tells the user and succeeds. */
 pce_status figure_save(const plot_figure *figure, const file_owner *owner, const char *folder,
-                       const char *stem, pce_error *error);
-
-/* The same two for a paper, with STEM.pdf in place of the PNG. */
-pce_status figure_check_for_print(const file_owner *owner, const char *folder, const char *stem,
-                                  pce_error *error);
-pce_status figure_save_for_print(const plot_figure *figure, const file_owner *owner,
-                                 const char *folder, const char *stem, pce_error *error);
+                       const char *stem, plot_medium medium, pce_error *error);
 
 #endif

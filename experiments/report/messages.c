@@ -128,3 +128,10 @@ void note_points(const point_table *points) {
     note_skipped_columns(points->source, count, points->columns);
     note_passed_rows(points->source);
 }
+
+void note_lost_modes(size_t lost, size_t dimension) {
+    if (lost > 0) {
+        note("modes after the first %zu of %zu are under rounding level, and count as zero",
+             dimension - lost, dimension);
+    }
+}

@@ -14,6 +14,9 @@ char *printable(const char *text);
 /* One line, "pcebench: …". */
 void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Names any modes of a random field that are under rounding level. */
+void note_lost_modes(size_t lost, size_t dimension);
+
 /* Names the columns of a table that are not among `used`, if there are any. */
 void note_skipped_columns(const table *source, size_t used_count, const size_t *used);
 

@@ -137,9 +137,9 @@ static pce_status save_chapter(const paper_request *request, const chapter *part
         const exhibit *shown = part->exhibits->pdata[k];
         g_autofree char *stem = stem_of(part, k);
         if (shown->figure) {
-            status = written
-                         ? figure_save_for_print(shown->figure, &owner, request->out, stem, error)
-                         : figure_check_for_print(&owner, request->out, stem, error);
+            status = written ? figure_save(shown->figure, &owner, request->out, stem,
+                                           PLOT_FOR_PRINT, error)
+                             : figure_check(&owner, request->out, stem, PLOT_FOR_PRINT, error);
         }
         g_autofree char *figure_path = g_strdup_printf("%s/%s.pdf", request->out, stem);
         if (written && shown->figure && file_has_content(figure_path)) {

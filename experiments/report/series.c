@@ -2,6 +2,8 @@
 
 #include "experiments/studies/lattice.h"
 
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_randist.h>
 #include <math.h>
 
 void series_add_methods(const study_results *results, GPtrArray *methods) {
@@ -234,8 +236,8 @@ series *series_of_sweep(const char *setting, const GPtrArray *values, const GPtr
 /* With φ and Φ the normal density and distribution, and t = φ(z) − z Φ(−z):
  * δ = 2φ / (z + 2t) and ρ = t / φ (Donoho, Maleki and Montanari, 2009). */
 void donoho_tanner(double z, double *delta, double *rho) {
-    const double density = exp(-z * z / 2) / sqrt(2 * M_PI);
-    const double excess = density - z * erfc(z / M_SQRT2) / 2;
+    const double density = gsl_ran_ugaussian_pdf(z);
+    const double excess = density - z * gsl_cdf_ugaussian_Q(z);
     *delta = 2 * density / (z + 2 * excess);
     *rho = excess / density;
 }

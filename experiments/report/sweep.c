@@ -83,7 +83,7 @@ pce_status sweep_check(const sweep *across, const char *folder, bool force, pce_
                         folder);
     }
     return owner_check(&owner, table_path, error) == PCE_OK
-               ? figure_check(&owner, folder, "sweep", error)
+               ? figure_check(&owner, folder, "sweep", PLOT_FOR_SCREEN, error)
                : PCE_INVALID;
 }
 
@@ -137,7 +137,7 @@ pce_status sweep_present(const sweep *across, const char *folder, bool force, FI
     fprintf(out, "\n\nTable:  %s\n", path);
     const pce_status status = write_table(across, &owner, path, error);
     return status == PCE_OK && shown->figure
-               ? figure_save(shown->figure, &owner, folder, "sweep", error)
+               ? figure_save(shown->figure, &owner, folder, "sweep", PLOT_FOR_SCREEN, error)
                : status;
 }
 

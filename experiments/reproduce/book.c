@@ -1,6 +1,5 @@
 /* Published errors: B. Adcock, S. Brugiapaglia and C. G. Webster, "Sparse Polynomial Approximation
  * of High-Dimensional Functions" (SIAM, 2022), figures 7.2 and 7.3. */
-#include "experiments/report/figures.h"
 #include "experiments/report/look.h"
 #include "experiments/reproduce/parts.h"
 #include "experiments/studies/results.h"
@@ -154,6 +153,5 @@ pce_status show_book(section *found, pce_error *error) {
         BOOK_TRIALS, adaptive_trials(found));
     found->caption = "Geometric means of ‖q − q̂‖/‖q‖, and in brackets their ratio to the book's.";
     found->verdict = verdict_of(sum.matched, sum.cases);
-    found->figure = "book";
-    return figure_save(figure, &found->owner, found->folder, found->figure, error);
+    return section_save_figure(found, figure, "book", error);
 }

@@ -1,7 +1,6 @@
 /* The slides' ideas about designs in two dimensions: where the points lie, and how good a matrix
  * they give. */
 #include "experiments/handles.h"
-#include "experiments/report/figures.h"
 #include "experiments/reproduce/parts.h"
 #include "experiments/studies/diagnostics.h"
 
@@ -95,8 +94,7 @@ pce_status show_points(section *found, pce_error *error) {
     found->caption = "The median distance of a point from the origin.";
     found->verdict = verdict_of(
         (size_t)(normal[CSA] < normal[ASYMPTOTIC]) + (normal[CSA_SLIDES] < normal[ASYMPTOTIC]), 2);
-    found->figure = "points";
-    return figure_save(figure, &found->owner, found->folder, found->figure, error);
+    return section_save_figure(found, figure, "points", error);
 }
 
 /* The medians of the first `count` strategies, all NaN for one that does not exist. A `samples` of
@@ -144,9 +142,7 @@ static bool compare_isometry(section *found, const char *law, const pce_diagnost
 pce_status show_isometry(section *found, pce_error *error) {
     const diagnose_settings cell = {
         .samples = 200, .sparsity = 5, .trials = found->quick ? 3 : 21, .seed = found->seed};
-    section_row(found, "inputs and strategy");
-    section_cell(found, "coherence");
-    section_cell(found, "K");
+    section_header(found, "inputs and strategy", "coherence", "K", NULL);
     section_cell(found, "δ_%zu is at least", cell.sparsity);
     size_t improved = 0;
     for (size_t law = 0; law < LAWS; law++) {
@@ -219,6 +215,5 @@ pce_status show_conditioning(section *found, pce_error *error) {
                  top, cell.trials);
     found->caption = "The condition number of the weighted Gram matrix, at the highest degree.";
     found->verdict = verdict_of(stable, LAWS);
-    found->figure = "conditioning";
-    return figure_save(figure, &found->owner, found->folder, found->figure, error);
+    return section_save_figure(found, figure, "conditioning", error);
 }

@@ -1,6 +1,5 @@
 /* The slides' last case: CSA for Freud's weights exp(−|x|^α). */
 #include "experiments/handles.h"
-#include "experiments/report/figures.h"
 #include "experiments/reproduce/parts.h"
 #include "experiments/studies/diagnostics.h"
 
@@ -94,16 +93,12 @@ static pce_status measure_weight(section *found, plot_figure *figure, size_t ind
 }
 
 pce_status show_freud(section *found, pce_error *error) {
-    static const char *const header[] = {"largest zero",  "largest csa point", "csa's distance",
-                                         "mc's distance", "weighted K²",       "its power of p"};
     g_autoptr(plot_figure) figure = plot_new("freud");
     plot_number(figure, "degree", DEGREE);
     plot_texts(figure, "titles", G_N_ELEMENTS(titles), titles);
     plot_block(figure, "shares");
-    section_row(found, "weight");
-    for (size_t k = 0; k < G_N_ELEMENTS(header); k++) {
-        section_cell(found, "%s", header[k]);
-    }
+    section_header(found, "weight", "largest zero", "largest csa point", "csa's distance",
+                   "mc's distance", "weighted K²", "its power of p", NULL);
     size_t holding = 0;
     for (size_t k = 0; k < G_N_ELEMENTS(weights); k++) {
         if (measure_weight(found, figure, k, &holding, error) != PCE_OK) {
@@ -120,6 +115,5 @@ pce_status show_freud(section *found, pce_error *error) {
         "A distance is the largest gap between the distribution functions of the points and "
         "of the zeros of φ_p. The power is measured from p/2 to p.";
     found->verdict = verdict_of(holding, G_N_ELEMENTS(weights));
-    found->figure = "freud";
-    return figure_save(figure, &found->owner, found->folder, found->figure, error);
+    return section_save_figure(found, figure, "freud", error);
 }

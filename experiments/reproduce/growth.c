@@ -92,8 +92,7 @@ static bool is_at_most_linear(double power) {
 /* Adds a row for each law and method. Returns in how many the growth with s is as claimed. */
 static size_t tabulate(section *found, const measurements *all) {
     double sizes[SPARSITIES], least = INFINITY, most = 0;
-    section_row(found, "inputs and strategy");
-    section_cell(found, "K²");
+    section_header(found, "inputs and strategy", "K²", NULL);
     for (size_t s = 0; s < SPARSITIES; s++) {
         section_cell(found, "s = %zu", sparsities[s]);
         sizes[s] = (double)sparsities[s];

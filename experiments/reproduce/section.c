@@ -39,6 +39,16 @@ void section_free(section *found) {
     g_free(found);
 }
 
+void section_header(section *found, const char *first, ...) {
+    section_row(found, "%s", first);
+    va_list names;
+    va_start(names, first);
+    for (const char *name = NULL; (name = va_arg(names, const char *));) {
+        section_cell(found, "%s", name);
+    }
+    va_end(names);
+}
+
 void section_row(section *found, const char *format, ...) {
     GPtrArray *row = g_ptr_array_new_with_free_func(g_free);
     va_list arguments;
@@ -62,6 +72,12 @@ void section_loss(section *found, const char *format, ...) {
     va_end(arguments);
     add_sentence(found->finding, "%s", sentence);
     add_sentence(found->losses, "%s", sentence);
+}
+
+pce_status section_save_figure(section *found, const plot_figure *figure, const char *stem,
+                               pce_error *error) {
+    found->figure = stem;
+    return figure_save(figure, &found->owner, found->folder, stem, PLOT_FOR_SCREEN, error);
 }
 
 pce_status section_run_command(const section *found, pce_error *error) {

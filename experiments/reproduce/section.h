@@ -2,7 +2,7 @@
 #ifndef EXPERIMENTS_REPRODUCE_SECTION_H
 #define EXPERIMENTS_REPRODUCE_SECTION_H
 
-#include "experiments/files/owner.h"
+#include "experiments/report/figures.h"
 
 #include <pcebench/study.h>
 
@@ -52,12 +52,19 @@ struct section {
 section *section_new(const part *of, const char *parent_folder, bool quick, uint64_t seed);
 void section_free(section *found);
 
+/* The table's header: section_header(found, "input", "error", NULL). section_cell may add to it. */
+void section_header(section *found, const char *first, ...) G_GNUC_NULL_TERMINATED;
+
 /* Starts a row of the table with its first cell, or adds a cell to the last row. */
 void section_row(section *found, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void section_cell(section *found, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Adds a sentence to the finding, and to the losses. */
 void section_loss(section *found, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Draws the section's figure into its folder. */
+pce_status section_save_figure(section *found, const plot_figure *figure, const char *stem,
+                               pce_error *error);
 
 /* Runs the section's command, with the real folder in place of DIR/NAME. */
 pce_status section_run_command(const section *found, pce_error *error);

@@ -260,9 +260,7 @@ pce_status show_recovery(section *found, pce_error *error) {
         return status;
     }
     const size_t count = cells_per_method(results);
-    section_row(found, "method");
-    section_cell(found, "recovered");
-    section_cell(found, "standard error");
+    section_header(found, "method", "recovered", "standard error", NULL);
     for (size_t k = 0; k < results->cell_count; k += count) {
         double variance = 0;
         const double rate =
@@ -323,10 +321,7 @@ pce_status show_theorem(section *found, pce_error *error) {
     if (status != PCE_OK) {
         return status;
     }
-    section_row(found, "method");
-    section_cell(found, "power");
-    section_cell(found, "median ratio");
-    section_cell(found, "largest ratio");
+    section_header(found, "method", "power", "median ratio", "largest ratio", NULL);
     const study_settings *settings = &results->settings;
     const size_t count = cells_per_method(results);
     size_t holding = 0;

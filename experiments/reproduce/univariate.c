@@ -1,6 +1,5 @@
 /* The slides' ideas in one dimension: weighted polynomials, their bound, and interpolation. */
 #include "experiments/handles.h"
-#include "experiments/report/figures.h"
 #include "experiments/reproduce/parts.h"
 
 #include <gsl/gsl_statistics_double.h>
@@ -61,9 +60,7 @@ pce_status show_polynomials(section *found, pce_error *error) {
     plot_number(figure, "degree", DEGREE);
     plot_texts(figure, "families", 3, families);
     plot_block(figure, "values");
-    section_row(found, "polynomials");
-    section_cell(found, "max |φ|");
-    section_cell(found, "max |w φ|");
+    section_header(found, "polynomials", "max |φ|", "max |w φ|", NULL);
     size_t flattened = 0;
     for (size_t i = 0; i < 3; i++) {
         const pce_input *input = pce_inputs_at(inputs, i);
@@ -92,8 +89,7 @@ pce_status show_polynomials(section *found, pce_error *error) {
                  DEGREE);
     found->caption = "The largest value of any of the polynomials.";
     found->verdict = verdict_of(flattened, 3);
-    found->figure = "polynomials";
-    return figure_save(figure, &found->owner, found->folder, found->figure, error);
+    return section_save_figure(found, figure, "polynomials", error);
 }
 
 /* Nevai, Erdélyi and Magnus bound φ_p² / Σ φ² for Jacobi polynomials. This is p + 1 times that. */
@@ -144,11 +140,8 @@ pce_status show_bounds(section *found, pce_error *error) {
     g_autoptr(plot_figure) figure = plot_new("bounds");
     plot_texts(figure, "families", G_N_ELEMENTS(families), families);
     plot_block(figure, "bounds");
-    section_row(found, "polynomials");
-    section_cell(found, "unweighted K²");
-    section_cell(found, "weighted K²");
-    section_cell(found, "its power of p");
-    section_cell(found, "Nevai's bound");
+    section_header(found, "polynomials", "unweighted K²", "weighted K²", "its power of p",
+                   "Nevai's bound", NULL);
     size_t bounded = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++) {
         bounded += measure_bound(found, figure, pce_inputs_at(inputs, i), families[i]);
@@ -161,8 +154,7 @@ pce_status show_bounds(section *found, pce_error *error) {
                  TOP_DEGREE, GRID);
     found->caption = "At the highest degree. The power is measured over the last doubling.";
     found->verdict = verdict_of(bounded, G_N_ELEMENTS(families));
-    found->figure = "bounds";
-    return figure_save(figure, &found->owner, found->folder, found->figure, error);
+    return section_save_figure(found, figure, "bounds", error);
 }
 
 /* log v, for the weight v = √ρ that unbounded inputs need. */
@@ -272,6 +264,5 @@ pce_status show_lebesgue(section *found, pce_error *error) {
         MAX_NODES, LEBESGUE_TRIALS);
     found->caption = "The Lebesgue constant at the largest number of nodes.";
     found->verdict = verdict_of(good, 3);
-    found->figure = "lebesgue";
-    return figure_save(figure, &found->owner, found->folder, found->figure, error);
+    return section_save_figure(found, figure, "lebesgue", error);
 }
