@@ -2,7 +2,7 @@
 
 #include "experiments/report/messages.h"
 #include "experiments/studies/compare.h"
-#include "pce/surrogate/json.h"
+#include "pce/core/json.h"
 
 #include <jansson.h>
 

@@ -6,7 +6,7 @@
 #include "experiments/report/messages.h"
 #include "experiments/tables/columns.h"
 #include "experiments/tables/csv.h"
-#include "pce/surrogate/json.h"
+#include "pce/core/json.h"
 
 #include <jansson.h>
 #include <math.h>
