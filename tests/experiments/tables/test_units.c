@@ -9,14 +9,22 @@ static void names_match_unless_their_units_differ(void) {
     static const struct {
         const char *one, *other;
         name_relation relation;
-    } cases[] = {
-        {"Load (kN)", "load", NAMES_MATCH},        {"Load (kN)", "load [KN]", NAMES_MATCH},
-        {"T (degC)", "t[ DEGC ]", NAMES_MATCH},    {"p (N / m^2)", "p [N/m²]", NAMES_MATCH},
-        {"p ()", "p (Pa)", NAMES_MATCH},           {"T (degC)", "T (degF)", NAMES_OTHER_UNITS},
-        {"p (mPa)", "p (MPa)", NAMES_OTHER_UNITS}, {"a (nm)", "a (Nm)", NAMES_OTHER_UNITS},
-        {"a (m s)", "a (ms)", NAMES_OTHER_UNITS},  {"a (m s-1)", "a (m s1)", NAMES_OTHER_UNITS},
-        {"a (1)", "a (%)", NAMES_OTHER_UNITS},     {"u(1)", "u(2)", NAMES_DIFFER},
-        {"a (m)", "b (m)", NAMES_DIFFER}};
+    } cases[] = {{"Load (kN)", "load", NAMES_MATCH},
+                 {"Load (kN)", "load [KN]", NAMES_MATCH},
+                 {"T (degC)", "t[ DEGC ]", NAMES_MATCH},
+                 {"p (N / m^2)", "p [N/m²]", NAMES_MATCH},
+                 {"T (degC)", "T (Deg C)", NAMES_MATCH},
+                 {"T (degC)", "T （℃）", NAMES_MATCH},
+                 {"T (degC)", "T （°F）", NAMES_OTHER_UNITS},
+                 {"p ()", "p (Pa)", NAMES_MATCH},
+                 {"T (degC)", "T (degF)", NAMES_OTHER_UNITS},
+                 {"p (mPa)", "p (MPa)", NAMES_OTHER_UNITS},
+                 {"a (nm)", "a (Nm)", NAMES_OTHER_UNITS},
+                 {"a (m s)", "a (ms)", NAMES_OTHER_UNITS},
+                 {"a (m s-1)", "a (m s1)", NAMES_OTHER_UNITS},
+                 {"a (1)", "a (%)", NAMES_OTHER_UNITS},
+                 {"u(1)", "u(2)", NAMES_DIFFER},
+                 {"a (m)", "b (m)", NAMES_DIFFER}};
     for (size_t k = 0; k < COUNT(cases); k++) {
         CHECK_THAT(name_compare(cases[k].one, cases[k].other) == cases[k].relation &&
                        name_compare(cases[k].other, cases[k].one) == cases[k].relation,
