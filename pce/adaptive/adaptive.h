@@ -14,7 +14,7 @@
  * calls. In them, NaN is a failed run. */
 typedef struct {
     pce_adaptive_settings settings;
-    pce_aim aim;
+    pce_event aim;
     pce_learner *learner;
     size_t learned; /* runs handed to the learner */
 } pce_method;

@@ -11,6 +11,7 @@
 #include "pce/adaptive/kernel/kriging.h"
 #include "pce/core/order.h"
 #include "pce/core/vectors.h"
+#include "pce/inputs/joint.h"
 #include "pce/runs/merge.h"
 
 #include <pcebench/pce/threads.h>
@@ -39,7 +40,7 @@ typedef struct {
     size_t dimension;
     pce_rng *rng;
     pce_arena arena;
-    pce_aim aim; /* on the kriging's scale */
+    pce_event aim; /* on the kriging's scale */
     pce_axes axes;
     pce_kriging kriging;
     double side;                  /* −1 if the event is the likelier side */
@@ -51,8 +52,9 @@ typedef struct {
     double probability;           /* of the rarer side */
 } search;
 
-pce_status pce_aim_read(const double *above, const double *below, pce_aim *aim, pce_error *error) {
-    *aim = (pce_aim){above ? *above : NAN, below ? *below : NAN};
+pce_status pce_aim_read(const double *above, const double *below, pce_event *aim,
+                        pce_error *error) {
+    *aim = (pce_event){above ? *above : NAN, below ? *below : NAN};
     if ((above && !isfinite(*above)) || (below && !isfinite(*below))) {
         return pce_fail(error, PCE_INVALID, "a threshold to aim at must be a finite number");
     }
@@ -62,7 +64,7 @@ pce_status pce_aim_read(const double *above, const double *below, pce_aim *aim, 
                : PCE_OK;
 }
 
-bool pce_is_aimed(const pce_aim *aim) {
+bool pce_is_aimed(const pce_event *aim) {
     return !isnan(aim->above) || !isnan(aim->below);
 }
 
@@ -126,7 +128,7 @@ static pce_status fit(search *work, const pce_runs *told, pce_error *error) {
         pce_kriging_clear(&work->kriging);
         work->kriging = other;
         work->aim =
-            (pce_aim){sign * log(sign * work->aim.above), sign * log(sign * work->aim.below)};
+            (pce_event){sign * log(sign * work->aim.above), sign * log(sign * work->aim.below)};
     } else {
         pce_kriging_clear(&other);
     }
@@ -141,10 +143,7 @@ static pce_status predict(search *work, size_t first, size_t count, pce_error *e
         pce_kriging_predict(&work->kriging, count, work->points, work->margins + first,
                             work->deviations + first, error);
     for (size_t m = first; m < first + count; m++) {
-        const double over = work->aim.above - work->margins[m],
-                     under = work->margins[m] - work->aim.below;
-        work->margins[m] = work->side * (work->aim.above < work->aim.below ? fmax(over, under)
-                                                                           : fmin(over, under));
+        work->margins[m] = -work->side * pce_event_margin(work->aim, work->margins[m]);
         work->deviations[m] = fmax(work->deviations[m], LEAST_DEVIATION * work->kriging.spread);
     }
     return status;
@@ -228,23 +227,6 @@ static pce_status fill_pool(search *work, pce_error *error) {
     return status;
 }
 
-/* The position of the nearest of `count` points, and the squared distance to it. */
-static size_t nearest(size_t dimension, size_t count, const double *points, const double *point,
-                      double *least) {
-    size_t found = 0;
-    *least = INFINITY;
-    for (size_t m = 0; m < count; m++) {
-        double square = 0;
-        for (size_t i = 0; i < dimension && square < *least; i++) {
-            const double gap = points[m * dimension + i] - point[i];
-            square += gap * gap;
-        }
-        found = square < *least ? m : found;
-        *least = fmin(square, *least);
-    }
-    return found;
-}
-
 /* Some points of the pool, and after them the points still out. */
 typedef struct {
     size_t count, width;
@@ -292,8 +274,8 @@ static pce_status make_shortlist(search *work, const pce_runs *told, size_t know
     for (size_t m = 0; m < work->count; m++) {
         double gap = 0;
         const bool may_run = runs == told->count ||
-                             !isnan(told->values[nearest(dimension, told->count, seen,
-                                                         work->normals + m * dimension, &gap)]);
+                             !isnan(told->values[pce_nearest(dimension, told->count, seen,
+                                                             work->normals + m * dimension, &gap)]);
         work->weights[m] *=
             may_run ? gsl_cdf_ugaussian_Q(fabs(work->margins[m]) / work->deviations[m]) : 0;
         keys[m] = work->weights[m] / pce_rng_uniform(work->rng);
@@ -358,7 +340,7 @@ static void explore(search *work, size_t count, double *seen) {
         const double length = radius * pow(pce_rng_uniform(work->rng), 1 / (double)dimension);
         pce_set_scaled(dimension, length / pce_norm(dimension, draw), draw, draw);
         double gap = 0;
-        nearest(dimension, count, seen, draw, &gap);
+        pce_nearest(dimension, count, seen, draw, &gap);
         for (size_t i = 0; gap > most && i < dimension; i++) {
             seen[count * dimension + i] = within_reach(draw[i]);
         }
@@ -398,7 +380,7 @@ static pce_status pick(search *work, const pce_runs *told, size_t known, size_t 
     return status;
 }
 
-pce_status pce_aim_design(const pce_aim *aim, const pce_runs *told, size_t known, pce_rng *rng,
+pce_status pce_aim_design(const pce_event *aim, const pce_runs *told, size_t known, pce_rng *rng,
                           size_t size, double *batch, pce_error *error) {
     const size_t dimension = pce_inputs_count(told->inputs);
     search work = {told->inputs, dimension, rng, .aim = *aim, .side = 1};

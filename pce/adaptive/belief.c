@@ -1,6 +1,7 @@
 #include "pce/adaptive/belief.h"
 
 #include "pce/adaptive/tuning.h"
+#include "pce/basis/sums.h"
 #include "pce/core/vectors.h"
 
 #include <math.h>
@@ -48,7 +49,7 @@ pce_belief *pce_belief_copy(const pce_belief *belief) {
     }
     memcpy(copy->trends, belief->trends, sizeof belief->trends);
     copy->noise = belief->noise;
-    pce_set_scaled(belief->prior.decay.dimension, 1, belief->slope_noises, copy->slope_noises);
+    pce_copy(belief->prior.decay.dimension, belief->slope_noises, copy->slope_noises);
     copy->loss = belief->loss;
     copy->variance = belief->variance;
     copy->learned = belief->learned;

@@ -7,6 +7,7 @@
 #include "pce/adaptive/design.h"
 
 #include "pce/adaptive/tuning.h"
+#include "pce/basis/basis.h"
 #include "pce/core/simd.h"
 #include "pce/core/vectors.h"
 

@@ -7,6 +7,7 @@
 #include "pce/adaptive/tuning.h"
 #include "pce/core/monitor.h"
 #include "pce/core/vectors.h"
+#include "pce/inputs/polynomials.h"
 #include "pce/runs/merge.h"
 
 #include <float.h>

@@ -6,6 +6,7 @@
 #include "pce/adaptive/tuning.h"
 #include "pce/core/monitor.h"
 #include "pce/core/vectors.h"
+#include "pce/inputs/joint.h"
 
 #include <float.h>
 #include <math.h>

@@ -75,7 +75,7 @@ static pce_status solve(const pce_belief *belief, const pce_step *step, unknowns
 
 /* From a vector of the unknowns to the coefficients that it stands for. */
 static void add_up(const unknowns *of, const double *x, double *coefficients) {
-    pce_set_scaled(of->terms, 1, x, coefficients);
+    pce_copy(of->terms, x, coefficients);
     for (size_t t = 0; t < of->trends; t++) {
         pce_add_scaled(of->terms, x[of->terms + t], of->patterns + t * of->terms, coefficients);
     }

@@ -1,6 +1,7 @@
 #include "pce/analysis/answers.h"
 
 #include "pce/analysis/verdict.h"
+#include "pce/inputs/joint.h"
 #include "pce/inputs/json.h"
 
 #include <math.h>

@@ -2,28 +2,11 @@
 
 #include "pce/analysis/net.h"
 #include "pce/core/memory.h"
-
-#include <math.h>
+#include "pce/core/order.h"
+#include "pce/inputs/joint.h"
 
 enum { MOST_POINTS = 1 << 15, LEAST_POINTS = 1 << 10 };
 static const double WORK = 3e8; /* multiplications */
-
-static size_t nearest_run(size_t count, size_t dimension, const double *runs, const double *point) {
-    size_t nearest = 0;
-    double least = INFINITY;
-    for (size_t m = 0; m < count; m++) {
-        double square = 0;
-        for (size_t i = 0; i < dimension; i++) {
-            const double gap = runs[m * dimension + i] - point[i];
-            square += gap * gap;
-        }
-        if (square < least) {
-            least = square;
-            nearest = m;
-        }
-    }
-    return nearest;
-}
 
 pce_status pce_cell_shares(const pce_run_table *table, double *shares, pce_error *error) {
     const size_t dimension = pce_inputs_count(table->inputs);
@@ -43,7 +26,8 @@ pce_status pce_cell_shares(const pce_run_table *table, double *shares, pce_error
         pce_inputs_to_normals(table->inputs, table->count, table->points, runs);
         pce_inputs_to_normals(table->inputs, count, points, points);
         for (size_t n = 0; n < count; n++) {
-            hits[nearest_run(table->count, dimension, runs, points + n * dimension)]++;
+            double square = 0;
+            hits[pce_nearest(dimension, table->count, runs, points + n * dimension, &square)]++;
         }
         for (size_t m = 0; m < table->count; m++) {
             shares[m] = (double)pce_max_size(hits[m], 1) / (double)count;

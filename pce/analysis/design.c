@@ -3,7 +3,9 @@
 #include "pce/core/order.h"
 #include "pce/core/text.h"
 #include "pce/core/vectors.h"
+#include "pce/inputs/joint.h"
 #include "pce/runs/folds.h"
+#include "pce/runs/runs.h"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sort_double.h>

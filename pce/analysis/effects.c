@@ -11,6 +11,7 @@
 #include "pce/analysis/integral.h"
 
 #include "pce/core/vectors.h"
+#include "pce/inputs/joint.h"
 
 #include <pcebench/pce/threads.h>
 
@@ -203,16 +204,16 @@ static void finish(sampler *work, size_t samples, size_t vectors, const double *
 static sampler sampler_create(const pce_integrand *integrand, const input_sets *sets,
                               pce_arena *arena) {
     const size_t dimension = integrand->dimension;
-    const sampler work = {integrand,
-                          sets,
-                          at_p(sets->count),
-                          PCE_NEW(arena, size_t, dimension),
-                          PCE_NEW(arena, size_t, dimension),
-                          PCE_NEW(arena, double, (dimension * dimension)),
-                          PCE_NEW(arena, double, dimension),
-                          PCE_NEW(arena, double, dimension),
-                          PCE_NEW(arena, double, dimension),
-                          PCE_NEW(arena, double, sets->count)};
+    const sampler work = {.integrand = integrand,
+                          .sets = sets,
+                          .length = at_p(sets->count),
+                          .shuffle = PCE_NEW(arena, size_t, dimension),
+                          .order = PCE_NEW(arena, size_t, dimension),
+                          .factor = PCE_NEW(arena, double, (dimension * dimension)),
+                          .a = PCE_NEW(arena, double, dimension),
+                          .b = PCE_NEW(arena, double, dimension),
+                          .slope = PCE_NEW(arena, double, dimension),
+                          .known = PCE_NEW(arena, double, sets->count)};
     for (size_t i = 0; !arena->failed && i < dimension; i++) {
         work.order[i] = i;
         work.slope[i] = integrand->direction[i];
@@ -240,13 +241,15 @@ static pce_status estimate(const pce_integrand *integrand, const void *context, 
     for (size_t first = 0; status == PCE_OK && first < count; first += batch) {
         const size_t samples = pce_min_size(batch, count - first);
         for (size_t m = 0; m < samples; m++) {
+            const double *pair = normals + (first + m) * 2 * dimension;
             if (sets->slopes) {
                 next_order(&work, rng, first + m);
                 memcpy(orders + m * dimension, work.order, dimension * sizeof(size_t));
+                shapley_sample(&work, pair, points + m * length * dimension,
+                               positions + m * length);
+            } else {
+                sobol_sample(&work, pair, points + m * length * dimension, positions + m * length);
             }
-            (sets->slopes ? shapley_sample
-                          : sobol_sample)(&work, normals + (first + m) * 2 * dimension,
-                                          points + m * length * dimension, positions + m * length);
         }
         status = pce_bundle_polynomials(integrand->bundle, members, samples * length, points,
                                         values, error);
@@ -297,8 +300,13 @@ static const double *score_slopes(const pce_integrand *integrand, const input_se
 static pce_status integrate_sets(const pce_integrand *integrand, const input_sets *sets,
                                  double tolerance, double work, pce_estimate *estimates,
                                  pce_error *error) {
-    const pce_estimator estimator = {estimate,    sets,      2 * sets->count, at_p(sets->count),
-                                     FIRST_COUNT, tolerance, .work = work};
+    const pce_estimator estimator = {.estimate = estimate,
+                                     .context = sets,
+                                     .width = 2 * sets->count,
+                                     .points = at_p(sets->count),
+                                     .first = FIRST_COUNT,
+                                     .tolerance = tolerance,
+                                     .work = work};
     return pce_integrate(integrand, &estimator, estimates, error);
 }
 

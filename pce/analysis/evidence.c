@@ -3,6 +3,7 @@
 #include "pce/analysis/binomial.h"
 #include "pce/analysis/figures.h"
 #include "pce/analysis/integral.h"
+#include "pce/inputs/joint.h"
 
 #include <math.h>
 

@@ -2,6 +2,7 @@
 
 #include "pce/core/tasks.h"
 #include "pce/core/vectors.h"
+#include "pce/inputs/joint.h"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_statistics_double.h>
@@ -223,7 +224,7 @@ pce_status pce_integrate(const pce_integrand *integrand, const pce_estimator *es
     pce_status status = arena.failed ? pce_out_of_memory(error)
                                      : estimate_once(&work, PCE_REPLICATES, members, drawn, error);
     for (size_t k = 0; status == PCE_OK && estimator->is_exact && k < PCE_REPLICATES; k++) {
-        pce_set_scaled(length, 1, drawn, figures + k * length);
+        pce_copy(length, drawn, figures + k * length);
     }
     for (size_t r = 1; status == PCE_OK && r < members; r++) {
         pce_add_scaled(length, -1, drawn, drawn + r * length);

@@ -7,6 +7,7 @@
 #include "pce/analysis/integral.h"
 
 #include "pce/core/vectors.h"
+#include "pce/inputs/joint.h"
 
 #include <math.h>
 #include <string.h>

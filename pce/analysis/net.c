@@ -4,6 +4,7 @@
 #include "pce/analysis/net.h"
 
 #include "pce/core/memory.h"
+#include "pce/inputs/joint.h"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_qrng.h>

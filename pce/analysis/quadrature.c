@@ -1,6 +1,7 @@
 #include "pce/analysis/quadrature.h"
 
 #include "pce/core/vectors.h"
+#include "pce/inputs/joint.h"
 
 #include <math.h>
 #include <string.h>

@@ -4,6 +4,7 @@
 #include "pce/core/json.h"
 #include "pce/core/monitor.h"
 #include "pce/core/text.h"
+#include "pce/inputs/joint.h"
 
 static const double USUAL_QUANTILES[] = {0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99};
 
@@ -72,8 +73,8 @@ pce_status pce_surrogate_report(const pce_surrogate *surrogate, const pce_report
             "copula.\n",
             stream);
     }
-    const pce_status status = (asked.json ? write_json
-                               : is_field ? pce_write_field
-                                          : write_each)(stream, surrogate, &asked, error);
+    const pce_status status = asked.json ? write_json(stream, surrogate, &asked, error)
+                              : is_field ? pce_write_field(stream, surrogate, &asked, error)
+                                         : write_each(stream, surrogate, &asked, error);
     return pce_text_close(stream, status, text, error);
 }

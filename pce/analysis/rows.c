@@ -2,6 +2,7 @@
 
 #include "pce/analysis/integral.h"
 #include "pce/core/vectors.h"
+#include "pce/inputs/joint.h"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_statistics_double.h>

@@ -1,6 +1,8 @@
 #include "pce/analysis/slopes.h"
 
+#include "pce/basis/sums.h"
 #include "pce/core/text.h"
+#include "pce/expansion/scale.h"
 #include "pce/runs/runs.h"
 
 #include <gsl/gsl_statistics_double.h>

@@ -2,6 +2,8 @@
 #include "pce/analysis/evidence.h"
 #include "pce/analysis/integral.h"
 #include "pce/analysis/rows.h"
+#include "pce/expansion/scale.h"
+#include "pce/inputs/joint.h"
 #include "pce/surrogate/surrogate.h"
 
 #include <float.h>

@@ -3,6 +3,8 @@
 #include "pce/analysis/net.h"
 
 #include "pce/core/random.h"
+#include "pce/expansion/scale.h"
+#include "pce/inputs/joint.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
@@ -19,12 +21,6 @@ double pce_event_certainty(pce_event event, pce_interval bounds) {
         return 1;
     }
     return (between ? some_over && some_under : some_over || some_under) ? NAN : 0;
-}
-
-/* Positive inside the event, and growing towards it. */
-static double margin_of(pce_event event, double value) {
-    const double over = value - event.above, under = event.below - value;
-    return event.above < event.below ? fmin(over, under) : fmax(over, under);
 }
 
 typedef struct {
@@ -52,7 +48,7 @@ static pce_status evaluate(level *at, size_t first, size_t count, pce_error *err
     const pce_interval bounds = pce_bundle_bounds(at->bundle, 0);
     for (size_t m = first; m < first + count; m++) {
         const double value = pce_scale_to_output(&at->bundle->scale, at->values[m]);
-        at->margins[m] = margin_of(at->plan->event, value);
+        at->margins[m] = pce_event_margin(at->plan->event, value);
         at->values[m] = pce_clamp(bounds, value);
     }
     return status;
@@ -160,16 +156,16 @@ pce_status pce_sample_subsets(const pce_bundle *bundle, const pce_subset_plan *p
     const size_t room = row_count > 0 ? row_count : MOST_LEVELS * size;
     *sample = (pce_weighted_sample){.values = PCE_NEW(arena, double, (room * plan->members)),
                                     .weights = PCE_NEW(arena, double, room)};
-    level at = {bundle,
-                plan,
-                rng,
-                dimension,
-                PCE_NEW(arena, double, (size * dimension)),
-                PCE_NEW(arena, double, (size * dimension)),
-                PCE_NEW(arena, double, size),
-                PCE_NEW(arena, double, size),
-                PCE_NEW(arena, double, size),
-                FIRST_STEP};
+    level at = {.bundle = bundle,
+                .plan = plan,
+                .rng = rng,
+                .dimension = dimension,
+                .normals = PCE_NEW(arena, double, (size * dimension)),
+                .points = PCE_NEW(arena, double, (size * dimension)),
+                .values = PCE_NEW(arena, double, size),
+                .margins = PCE_NEW(arena, double, size),
+                .sorted = PCE_NEW(arena, double, size),
+                .step = FIRST_STEP};
     if (arena->failed) {
         return pce_out_of_memory(error);
     }

@@ -5,16 +5,7 @@
 #define PCE_ANALYSIS_SUBSETS_H
 
 #include "pce/expansion/bundle.h"
-
-/* Values over `above` or under `below`; or between the two, if above < below. One may be NaN. */
-typedef struct {
-    double above, below;
-} pce_event;
-
-static inline bool pce_event_holds(pce_event event, double value) {
-    const bool over = value > event.above, under = value < event.below;
-    return event.above < event.below ? over && under : over || under;
-}
+#include "pce/runs/event.h"
 
 /* 0 if no value within the bounds is in the event, 1 if all are, and otherwise NaN. */
 double pce_event_certainty(pce_event event, pce_interval bounds);

@@ -8,6 +8,7 @@
 
 #include "pce/analysis/evidence.h"
 #include "pce/core/tasks.h"
+#include "pce/inputs/joint.h"
 #include "pce/surrogate/surrogate.h"
 
 #include <float.h>

@@ -1,6 +1,8 @@
 /* A basis as a list of terms. */
 #include "pce/basis/basis.h"
 
+#include "pce/inputs/polynomials.h"
+
 #include <string.h>
 
 pce_basis *pce_basis_allocate(const pce_inputs *inputs, size_t size, size_t factor_count) {
@@ -12,7 +14,7 @@ pce_basis *pce_basis_allocate(const pce_inputs *inputs, size_t size, size_t fact
     basis->terms.count = size;
     basis->terms.first_factor = PCE_NEW(&arena, size_t, size + 1);
     basis->terms.factors = PCE_NEW(&arena, pce_factor, factor_count);
-    basis->axes = PCE_NEW(&arena, pce_axis, pce_inputs_count(inputs));
+    basis->axes = PCE_NEW(&arena, pce_recurrence, pce_inputs_count(inputs));
     basis->parts.first_of_input = PCE_NEW(&arena, uint32_t, pce_inputs_count(inputs));
     basis->inputs = pce_inputs_copy(inputs);
     basis->arena = arena;
@@ -29,7 +31,7 @@ static pce_status prepare_axes(pce_basis *basis, pce_error *error) {
         for (size_t k = basis->terms.first_factor[term]; k < basis->terms.first_factor[term + 1];
              k++) {
             const pce_factor factor = basis->terms.factors[k];
-            pce_axis *axis = &basis->axes[factor.input];
+            pce_recurrence *axis = &basis->axes[factor.input];
             axis->degree = factor.degree > axis->degree ? factor.degree : axis->degree;
             total += factor.degree;
         }
@@ -41,7 +43,7 @@ static pce_status prepare_axes(pce_basis *basis, pce_error *error) {
     }
     basis->parts.first_compound = 1;
     for (size_t i = 0; i < pce_inputs_count(basis->inputs); i++) {
-        pce_axis *axis = &basis->axes[i];
+        pce_recurrence *axis = &basis->axes[i];
         const pce_input *input = pce_inputs_at(basis->inputs, i);
         if (axis->degree > pce_input_max_degree(input)) {
             return pce_fail(error, PCE_INVALID,

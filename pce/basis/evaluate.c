@@ -1,4 +1,5 @@
 /* A basis at many points, a block of points at a time. */
+#include "pce/basis/sums.h"
 #include "pce/basis/table.h"
 #include "pce/core/simd.h"
 

@@ -22,7 +22,7 @@ void pce_tabulate_parts(const pce_basis *basis, size_t count, const double *poin
                         double *table) {
     const size_t input_count = pce_inputs_count(basis->inputs);
     for (size_t i = 0; i < input_count; i++) {
-        const pce_axis *axis = &basis->axes[i];
+        const pce_recurrence *axis = &basis->axes[i];
         const pce_input *input = pce_inputs_at(basis->inputs, i);
         if (axis->degree > 0) { /* the constant's row holds ξ for the moment */
             double *values = table + basis->parts.first_of_input[i] * stride;
@@ -40,7 +40,7 @@ void pce_tabulate_parts(const pce_basis *basis, size_t count, const double *poin
 
 /* The recurrence, differentiated: b[n+1] φ′_{n+1} = (ξ − a[n]) φ′_n + ξ′ φ_n − b[n] φ′_{n−1}.
  * It takes ξ and ξ′ from φ_1 = (ξ − a[0]) / b[1] and its slope, which is in place. */
-PCE_VECTORISED static void differentiate(const pce_axis *axis, size_t count, size_t stride,
+PCE_VECTORISED static void differentiate(const pce_recurrence *axis, size_t count, size_t stride,
                                          const double *values, double *slopes) {
     const double *a = axis->a, *b = axis->b;
     for (unsigned n = 1; n < axis->degree; n++) {
@@ -60,7 +60,7 @@ void pce_tabulate_slopes(const pce_basis *basis, size_t count, const double *poi
                          const double *table, double *slopes) {
     const size_t input_count = pce_inputs_count(basis->inputs);
     for (size_t i = 0; i < input_count; i++) {
-        const pce_axis *axis = &basis->axes[i];
+        const pce_recurrence *axis = &basis->axes[i];
         const pce_input *input = pce_inputs_at(basis->inputs, i);
         const size_t first = basis->parts.first_of_input[i] * stride;
         for (size_t m = 0; m < count && axis->degree > 0; m++) {

@@ -5,6 +5,7 @@
 #include "pce/campaign/ledger.h"
 #include "pce/campaign/shares.h"
 #include "pce/core/text.h"
+#include "pce/fitting/outputs.h"
 #include "pce/runs/runs.h"
 
 #include <math.h>
@@ -18,7 +19,7 @@ static const double LARGEST_MOVE = 2;
 struct pce_campaign {
     pce_inputs *inputs;
     pce_campaign_settings settings;
-    pce_aim aim;
+    pce_event aim;
     size_t aimed_output;
     pce_ledger ledger;
     pce_snapshot snapshot;
@@ -41,7 +42,7 @@ pce_status pce_campaign_create(const pce_inputs *inputs, const pce_campaign_sett
     if (pce_bounds_parse(chosen.bounds, &(pce_run_table){0}, NULL, error) != PCE_OK) {
         return pce_error_prefix(error, "bounds");
     }
-    pce_aim aim;
+    pce_event aim;
     if (pce_aim_read(chosen.above, chosen.below, &aim, error) != PCE_OK) {
         return PCE_INVALID;
     }

@@ -213,12 +213,13 @@ static pce_status tell_runs(pce_ledger *ledger, const pce_run_table *runs, const
                             const size_t *outputs, pce_error *error) {
     const size_t dimension = pce_inputs_count(ledger->inputs), width = runs->output_count;
     for (size_t m = 0; m < runs->count; m++) {
-        const news run = {ledger,
-                          outputs,
-                          width,
-                          runs->points ? runs->points + m * dimension : NULL,
-                          width > 0 ? runs->values + m * width : NULL,
-                          runs->gradients ? runs->gradients + m * width * dimension : NULL};
+        const news run = {.ledger = ledger,
+                          .outputs = outputs,
+                          .width = width,
+                          .point = runs->points ? runs->points + m * dimension : NULL,
+                          .values = width > 0 ? runs->values + m * width : NULL,
+                          .gradients =
+                              runs->gradients ? runs->gradients + m * width * dimension : NULL};
         const pce_status status = tell_run(&run, ids ? ids[m] : 0, error);
         if (status != PCE_OK) {
             pce_error_prefix(error, runs->lines ? "line %zu" : "run %zu",

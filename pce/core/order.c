@@ -1,5 +1,6 @@
 #include "pce/core/order.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,4 +27,20 @@ void pce_order_by_size(size_t count, const double *keys, size_t *order) {
     for (size_t n = 0; n < count; n++) {
         order[n] = (size_t)(key_at(order + n) - keys);
     }
+}
+
+size_t pce_nearest(size_t dimension, size_t count, const double *points, const double *point,
+                   double *least) {
+    size_t found = 0;
+    *least = INFINITY;
+    for (size_t m = 0; m < count; m++) {
+        double square = 0;
+        for (size_t i = 0; i < dimension && square < *least; i++) {
+            const double gap = points[m * dimension + i] - point[i];
+            square += gap * gap;
+        }
+        found = square < *least ? m : found;
+        *least = fmin(square, *least);
+    }
+    return found;
 }

@@ -1,6 +1,8 @@
 #include "pce/expansion/bundle.h"
 
 #include "pce/basis/basis.h"
+#include "pce/basis/sums.h"
+#include "pce/expansion/scale.h"
 
 #include <pcebench/pce/threads.h>
 

@@ -1,7 +1,10 @@
 #include "pce/expansion/calibration.h"
 
 #include "pce/core/vectors.h"
+#include "pce/expansion/expansion.h"
 #include "pce/expansion/probes.h"
+#include "pce/expansion/scale.h"
+#include "pce/inputs/joint.h"
 #include "pce/runs/runs.h"
 
 #include <math.h>

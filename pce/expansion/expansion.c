@@ -2,6 +2,7 @@
 
 #include "pce/basis/basis.h"
 #include "pce/core/memory.h"
+#include "pce/expansion/scale.h"
 #include "pce/runs/bounds.h"
 
 #include <math.h>

@@ -22,4 +22,8 @@ void pce_free_expansions(size_t count, pce_expansion *const *expansions);
 /* marks [table count] = whether the fit of an output names that run as an outlier. */
 void pce_mark_outliers(const pce_expansion *fit, size_t count, bool *marks);
 
+/* Copies the parts, less the terms that are zero in the coefficients and in every draw. */
+pce_status pce_expansion_assemble(const pce_expansion_parts *parts, pce_expansion **expansion,
+                                  pce_error *error);
+
 #endif

@@ -1,6 +1,8 @@
 #include "pce/expansion/probes.h"
 
+#include "pce/basis/sums.h"
 #include "pce/core/vectors.h"
+#include "pce/inputs/joint.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
@@ -61,7 +63,7 @@ const double *pce_draw_probes(const pce_inputs *inputs, pce_arena *arena) {
         ties -= tied;
         if (far || plain < PCE_PLAIN_PROBES) {
             const size_t place = far ? PCE_PLAIN_PROBES + remote++ : plain++;
-            pce_set_scaled(dimension, 1, sample + m * dimension, probes + place * dimension);
+            pce_copy(dimension, sample + m * dimension, probes + place * dimension);
         }
     }
     pce_rng_free(rng);

@@ -1,6 +1,7 @@
 #include "pce/fitting/each.h"
 
 #include "pce/core/tasks.h"
+#include "pce/expansion/expansion.h"
 #include "pce/runs/runs.h"
 
 #include <math.h>

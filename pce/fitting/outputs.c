@@ -1,4 +1,5 @@
 /* From a table of runs, or from ready expansions, to a judged surrogate. */
+#include "pce/fitting/outputs.h"
 #include "pce/analysis/verdict.h"
 #include "pce/core/monitor.h"
 #include "pce/core/text.h"
@@ -6,7 +7,10 @@
 #include "pce/fitting/field/sharing.h"
 #include "pce/fitting/record.h"
 #include "pce/fitting/settings.h"
+#include "pce/inputs/joint.h"
 #include "pce/runs/runs.h"
+
+#include "pce/fitting/validation.h"
 
 #include <math.h>
 

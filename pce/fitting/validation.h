@@ -23,4 +23,9 @@ pce_status pce_predict_held_out(pce_fitter *fitter, const pce_runs *runs,
 pce_status pce_resample(pce_fitter *fitter, const pce_runs *runs, const pce_fit_settings *settings,
                         pce_expansion **expansion, pce_error *error);
 
+/* predictions[m] is the value at point m of a fit that never saw that point. Each such fit chooses
+ * its degree and tolerance afresh. A prediction is NaN where the other runs do not allow a fit. */
+pce_status pce_fit_held_out(const pce_runs *runs, const pce_fit_settings *settings,
+                            double *predictions, pce_error *error);
+
 #endif

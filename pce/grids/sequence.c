@@ -1,6 +1,8 @@
 #include "pce/grids/sequence.h"
 
 #include "pce/core/vectors.h"
+#include "pce/inputs/joint.h"
+#include "pce/inputs/polynomials.h"
 
 #include <math.h>
 

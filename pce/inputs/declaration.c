@@ -126,7 +126,11 @@ static pce_status resolve_parameters(pce_marginal *m, const double *given, pce_e
 
 static pce_status apply_shift(pce_marginal *m, pce_error *error) {
     const pce_interval before = m->support;
-    *(m->base.power == 1 ? &m->base.shift : &m->base.offset) += m->shift;
+    if (m->base.power == 1) {
+        m->base.shift += m->shift;
+    } else {
+        m->base.offset += m->shift;
+    }
     m->support = (pce_interval){before.lo + m->shift, before.hi + m->shift};
     if (!isfinite(m->base.shift) || isinf(before.lo) != isinf(m->support.lo) ||
         isinf(before.hi) != isinf(m->support.hi) || !(m->support.lo < m->support.hi)) {

@@ -1,6 +1,7 @@
 /* The joint law: independence, a Gaussian copula, or a table's rows. */
 #include "pce/core/vectors.h"
 #include "pce/inputs/inputs.h"
+#include "pce/inputs/joint.h"
 
 #include <lapacke.h>
 #include <math.h>

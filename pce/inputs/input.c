@@ -1,5 +1,6 @@
 /* What one input answers, in physical units. */
 #include "pce/inputs/marginal.h"
+#include "pce/inputs/polynomials.h"
 
 #include <math.h>
 #include <pcebench/pce/sampling.h>
@@ -14,7 +15,7 @@ pce_interval pce_input_support(const pce_input *input) {
 }
 
 bool pce_input_is_bounded(const pce_input *input) {
-    const pce_group group = input->marginal->law->group;
+    const pce_law_group group = input->marginal->law->group;
     return group == PCE_GROUP_BOUNDED || group == PCE_GROUP_LEVELS;
 }
 

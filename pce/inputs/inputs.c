@@ -2,6 +2,7 @@
 #include "pce/inputs/inputs.h"
 
 #include "pce/core/simd.h"
+#include "pce/inputs/joint.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -91,26 +92,24 @@ static pce_status make_marginal(pce_inputs *draft, const pce_form *form, const p
 
 pce_status pce_inputs_append(pce_inputs *draft, const pce_input_spec *spec, size_t copies,
                              pce_error *error) {
-    size_t form = 0;
+    const pce_form *form = NULL;
     const pce_marginal *m = NULL;
     pce_status status = pce_form_find(spec->distribution ? spec->distribution : "", &form, error);
     if (status == PCE_OK) {
         status = make_room(draft, copies, error);
     }
     if (status == PCE_OK) {
-        status = make_marginal(draft, pce_form_at(form), spec, &m, error);
+        status = make_marginal(draft, form, spec, &m, error);
     }
     for (size_t copy = 1; status == PCE_OK && copy <= copies; copy++) {
         const bool classical = m->law->family != PCE_COMPUTED;
         pce_input *added = &draft->items[draft->count];
-        *added = (pce_input){.distribution = (pce_distribution)form,
-                             .family = m->law->family,
+        *added = (pce_input){.family = m->law->family,
                              .shape_a = classical ? m->shape[0] : 0,
                              .shape_b = classical ? m->shape[1] : 0,
                              .shift = m->standard.shift,
                              .scale = m->standard.scale,
                              .marginal = m};
-        memcpy(added->parameters, m->parameters, sizeof added->parameters);
         status = set_name(draft, draft->count, spec->name, copies > 1 ? copy : 0, error);
         draft->count += status == PCE_OK;
     }

@@ -71,7 +71,8 @@ double pce_marginal_slack(const pce_marginal *m, double x) {
 }
 
 double pce_marginal_quantile(const pce_marginal *m, double probability, bool upper) {
-    return (m->law->quantile ? m->law->quantile : pce_classical_quantile)(m, probability, upper);
+    return m->law->quantile ? m->law->quantile(m, probability, upper)
+                            : pce_classical_quantile(m, probability, upper);
 }
 
 /* The polynomials of a constant recurrence have their zeros within 2b of a. */

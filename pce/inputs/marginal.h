@@ -30,11 +30,11 @@ typedef enum {
     PCE_GROUP_UNBOUNDED, /* any other */
     PCE_GROUP_LEVELS,
     PCE_GROUP_COUNT,
-} pce_group;
+} pce_law_group;
 
 typedef struct {
     pce_family family;
-    pce_group group;
+    pce_law_group group;
     pce_interval support; /* of t */
     /* At t + step. They come apart so that the distance to a bound can keep all its digits. */
     double (*log_density)(const pce_marginal *m, double t, double step);
@@ -110,9 +110,7 @@ struct pce_marginal {
     struct pce_score_table *_Atomic *scores; /* made on first use, and freed with the list */
 };
 
-/* The forms, in the order of pce_distribution. NULL past the last, or if unknown. */
-const pce_form *pce_form_at(size_t index);
-pce_status pce_form_find(const char *name, size_t *index, pce_error *error);
+pce_status pce_form_find(const char *name, const pce_form **form, pce_error *error);
 
 /* The two steps of making a marginal. The first is cheap, and is enough for comparing.
  * Data that is a column `of_rows` needs no orthonormal basis, and gets Legendre's, which does not

@@ -219,7 +219,7 @@ static pce_status read_arguments(reader *in, const pce_form *form, pce_input_spe
         status = read_file(in, spec);
     } else {
         do {
-            status = (form->count > 0 ? read_parameter : read_level)(in, form, spec);
+            status = form->count > 0 ? read_parameter(in, form, spec) : read_level(in, form, spec);
         } while (status == PCE_OK && accept(in, ','));
     }
     if (status == PCE_OK && !accept(in, ')')) {
@@ -266,11 +266,11 @@ static pce_status read_entry(reader *in, pce_inputs *draft) {
                          : fail_unclosed(in);
     }
     spec.distribution = word.text;
-    size_t form = 0;
+    const pce_form *form = NULL;
     size_t copies = 0;
     pce_status status = pce_form_find(word.text, &form, in->error);
     if (status == PCE_OK) {
-        status = read_arguments(in, pce_form_at(form), &spec);
+        status = read_arguments(in, form, &spec);
     }
     if (status == PCE_OK) {
         status = read_count(in, &copies);

@@ -10,4 +10,10 @@ void pce_input_tabulate(const pce_input *input, const double *a, const double *b
                         size_t count, const double *x, size_t x_stride, size_t stride, double *xi,
                         double *values);
 
+/* The recurrence b[n+1] φ_{n+1} = (ξ − a[n]) φ_n − b[n] φ_{n−1} in the standard variable.
+ * `a` and `b` hold degree + 1 values each, and b[0] = 0. */
+void pce_input_recurrence(const pce_input *input, unsigned degree, double *a, double *b);
+
+double pce_input_slope(const pce_input *input, double x); /* dξ/dx; 0 if it is discrete */
+
 #endif

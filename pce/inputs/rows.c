@@ -1,6 +1,7 @@
 /* Inputs that a table of runs shows, with nothing declared. */
 #include "pce/core/vectors.h"
 #include "pce/inputs/inputs.h"
+#include "pce/inputs/joint.h"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_statistics_double.h>

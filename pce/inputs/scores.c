@@ -3,6 +3,7 @@
  * A quantile can take microseconds, so t(z) is interpolated piece by piece, in a table that is made
  * on first use. A piece that misses its own ends, as at a kink, is left to the exact quantile, and
  * so are the farthest tails. */
+#include "pce/inputs/joint.h"
 #include "pce/inputs/marginal.h"
 
 #include <float.h>

@@ -34,4 +34,14 @@ struct pce_matrix {
     uint32_t *row_at; /* [kind][stride], or PCE_NO_ROW */
 };
 
+/* A design matrix with derivative rows. weights [count][1 + input count] holds, for each point, the
+ * weight of its row of φ_n and then of its row of each ∂φ_n/∂x_i in physical units, or NaN where it
+ * has no such row. The rows are in that order. The table has one entry a point, not a row. */
+pce_status pce_matrix_gradient_design(const pce_basis *basis, size_t count, const double *points,
+                                      const double *weights, pce_matrix **matrix, pce_error *error);
+
+/* The rows `rows` [count] of `matrix`, as a matrix of their own. */
+pce_status pce_matrix_select_rows(const pce_matrix *matrix, size_t count, const size_t *rows,
+                                  pce_matrix **selection, pce_error *error);
+
 #endif

@@ -73,9 +73,12 @@ static void apply(const pce_matrix *matrix, const double *x, double *y) {
 
 void pce_matrix_apply(const pce_matrix *matrix, size_t count, const double *x, double *y) {
     memset(y, 0, count * matrix->rows * sizeof(double));
-    for (size_t k = 0; k < count; k++) {
-        (matrix->slopes ? pce_derivatives_apply : apply)(matrix, x + k * matrix->columns,
-                                                         y + k * matrix->rows);
+    for (size_t k = 0; k < count; k++, x += matrix->columns, y += matrix->rows) {
+        if (matrix->slopes) {
+            pce_derivatives_apply(matrix, x, y);
+        } else {
+            apply(matrix, x, y);
+        }
     }
 }
 
@@ -173,8 +176,12 @@ static void add_derivatives(const pce_matrix *matrix, const double *y, double *x
 void pce_matrix_apply_transposed(const pce_matrix *matrix, size_t count, const double *y,
                                  double *x) {
     memset(x, 0, count * matrix->columns * sizeof(double));
-    for (size_t k = 0; k < count; k++, x += matrix->columns) {
-        (matrix->slopes ? add_derivatives : add_values)(matrix, y + k * matrix->rows, x);
+    for (size_t k = 0; k < count; k++, x += matrix->columns, y += matrix->rows) {
+        if (matrix->slopes) {
+            add_derivatives(matrix, y, x);
+        } else {
+            add_values(matrix, y, x);
+        }
         for (size_t n = 0; n < matrix->columns; n++) {
             x[n] *= matrix->scales[n];
         }

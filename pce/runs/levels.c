@@ -1,6 +1,7 @@
 #include <pcebench/pce/runs.h>
 
 #include "pce/core/memory.h"
+#include "pce/runs/runs.h"
 
 size_t pce_runs_levels(const pce_runs *runs, size_t input) {
     const size_t stride = pce_inputs_count(runs->inputs);

@@ -32,4 +32,10 @@ double pce_weighted_rms_error(const pce_runs *runs, const double *predictions);
 /* Adds bytes to a hash, which may start at any value. */
 uint64_t pce_hash(uint64_t hash, const void *bytes, size_t length);
 
+enum { PCE_MOST_LEVELS = 32 };
+
+/* The number of values that an input takes if the runs lie on a grid in it, and otherwise 0. A grid
+ * has at most PCE_MOST_LEVELS values, and at least twice as many runs. */
+size_t pce_runs_levels(const pce_runs *runs, size_t input);
+
 #endif

@@ -1,5 +1,6 @@
 /* The steps that several strategies share. */
 #include "pce/core/random.h"
+#include "pce/inputs/joint.h"
 #include "pce/inputs/marginal.h"
 #include "pce/sampling/strategies.h"
 

@@ -7,6 +7,7 @@
  * dimension. */
 #include "pce/core/memory.h"
 #include "pce/core/vectors.h"
+#include "pce/inputs/joint.h"
 #include "pce/sampling/strategies.h"
 
 #include <math.h>

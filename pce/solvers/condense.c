@@ -3,6 +3,7 @@
 #include "pce/core/memory.h"
 #include "pce/core/monitor.h"
 #include "pce/core/tasks.h"
+#include "pce/matrix/matrix.h"
 #include "pce/runs/folds.h"
 
 #include <pcebench/pce/threads.h>

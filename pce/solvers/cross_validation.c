@@ -2,6 +2,7 @@
 
 #include "pce/core/memory.h"
 #include "pce/core/vectors.h"
+#include "pce/matrix/matrix.h"
 #include "pce/runs/folds.h"
 
 #include <math.h>

@@ -222,7 +222,11 @@ static void meet_goal(pce_homotopy *path, goal wanted) {
     settle(path, tight);
     for (size_t attempt = 0; attempt < 200 && !stalled(path); attempt++) {
         const double ratio = distance(lasso, wanted);
-        *(ratio > 1 ? &high : &low) = lasso->lambda;
+        if (ratio > 1) {
+            high = lasso->lambda;
+        } else {
+            low = lasso->lambda;
+        }
         if (fabs(ratio - 1) < 1e-14 || high <= low * (1 + 1e-14)) {
             return;
         }

@@ -2,6 +2,7 @@
 
 #include "pce/basis/table.h"
 #include "pce/core/vectors.h"
+#include "pce/matrix/matrix.h"
 #include "pce/runs/folds.h"
 #include "pce/runs/runs.h"
 

@@ -346,12 +346,12 @@ static pce_status read_outputs(const json_t *root, pce_surrogate *surrogate, pce
                  *modes = json_object_get(root, "modes");
     const size_t count = json_array_size(outputs);
     pce_arena arena = {0};
-    reader from = {outputs,
-                   modes,
-                   surrogate,
-                   PCE_NEW(&arena, size_t, count),
-                   PCE_NEW(&arena, size_t, count),
-                   PCE_NEW(&arena, bool, json_array_size(modes))};
+    reader from = {.outputs = outputs,
+                   .modes = modes,
+                   .surrogate = surrogate,
+                   .groups = PCE_NEW(&arena, size_t, count),
+                   .places = PCE_NEW(&arena, size_t, count),
+                   .taken = PCE_NEW(&arena, bool, json_array_size(modes))};
     pce_status status = arena.failed ? pce_out_of_memory(error)
                         : count == 0 ? pce_fail(error, PCE_INVALID, "it has no outputs")
                                      : PCE_OK;

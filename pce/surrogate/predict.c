@@ -1,5 +1,7 @@
 /* A surrogate's values, intervals and gradients at given points. */
+#include "pce/basis/sums.h"
 #include "pce/core/vectors.h"
+#include "pce/expansion/scale.h"
 #include "pce/surrogate/surrogate.h"
 
 #include <gsl/gsl_cdf.h>

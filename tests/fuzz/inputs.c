@@ -1,5 +1,6 @@
 /* Inputs that parse come back the same from their text and their JSON, and all their numbers are
  * sound. */
+#include "pce/inputs/joint.h"
 #include "pce/inputs/json.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -1,3 +1,5 @@
+#include "pce/expansion/expansion.h"
+
 #include "tests/support/surrogates.h"
 
 #include "tests/support/bases.h"

@@ -5,6 +5,7 @@
 #include "pce/core/vectors.h"
 #include "pce/expansion/calibration.h"
 #include "pce/expansion/scale.h"
+#include "pce/inputs/joint.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>

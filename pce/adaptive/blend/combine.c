@@ -1,9 +1,13 @@
 #include "pce/adaptive/blend/combine.h"
 
 #include "pce/adaptive/blend/tuning.h"
+#include "pce/basis/basis.h"
 #include "pce/core/order.h"
 #include "pce/core/vectors.h"
 #include "pce/expansion/bundle.h"
+#include "pce/expansion/expansion.h"
+#include "pce/expansion/scale.h"
+#include "pce/inputs/joint.h"
 #include "pce/solvers/solvers.h"
 
 #include <math.h>

@@ -5,6 +5,8 @@
 #include "pce/adaptive/tuning.h"
 #include "pce/core/monitor.h"
 #include "pce/core/vectors.h"
+#include "pce/expansion/expansion.h"
+#include "pce/expansion/scale.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>

@@ -8,6 +8,7 @@
 #include "pce/adaptive/blend/power.h"
 #include "pce/adaptive/blend/tuning.h"
 #include "pce/core/order.h"
+#include "pce/expansion/scale.h"
 #include "pce/runs/runs.h"
 
 #include <gsl/gsl_statistics_double.h>

@@ -2,6 +2,7 @@
 
 #include "pce/adaptive/kernel/projection.h"
 #include "pce/core/vectors.h"
+#include "pce/expansion/expansion.h"
 #include "pce/runs/runs.h"
 
 #include <float.h>

@@ -183,15 +183,15 @@ pce_status pce_project(const pce_projection_goal *goal, pce_arena *arena,
                        pce_projection *projection, pce_error *error) {
     const size_t length = goal->kernel->layers * goal->centres->count;
     pce_arena own = {0};
-    search work = {goal,
-                   {.kernel = goal->kernel, .centres = *goal->centres},
-                   pce_term_set_create(&own, PROJECTION_MOST_TRIED),
-                   PCE_NEW(&own, double, PROJECTION_MOST_TRIED),
-                   PCE_NEW(&own, bool, PROJECTION_MOST_TRIED),
-                   PCE_NEW(&own, double, length),
-                   PCE_NEW(&own, double, length),
-                   PCE_NEW(&own, double, length),
-                   PROJECTION_FIRST_THRESHOLD * goal->tolerance * goal->tolerance};
+    search work = {.goal = goal,
+                   .factors = {.kernel = goal->kernel, .centres = *goal->centres},
+                   .tried = pce_term_set_create(&own, PROJECTION_MOST_TRIED),
+                   .coefficients = PCE_NEW(&own, double, PROJECTION_MOST_TRIED),
+                   .opened = PCE_NEW(&own, bool, PROJECTION_MOST_TRIED),
+                   .constant = PCE_NEW(&own, double, length),
+                   .row = PCE_NEW(&own, double, length),
+                   .stem = PCE_NEW(&own, double, length),
+                   .threshold = PROJECTION_FIRST_THRESHOLD * goal->tolerance * goal->tolerance};
     pce_status status = own.failed ? pce_out_of_memory(error) : PCE_OK;
     for (size_t a = 0; a < goal->centres->axes->count && status == PCE_OK; a++) {
         const pce_input *input = input_of(&work, a);

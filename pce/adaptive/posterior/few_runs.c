@@ -178,7 +178,7 @@ static void set_sides(const factors *of, pce_rng *rng) {
         cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, of->rows, of->sides, near, -1,
                     of->near, of->rows, of->unknowns, of->sides, 1, of->b, of->rows);
     }
-    pce_set_scaled(rows, 1, of->problem->rhs, of->b);
+    pce_copy(rows, of->problem->rhs, of->b);
 }
 
 /* The part's columns of K without the head. The diagonal gains more than the sums' rounding. */
@@ -235,7 +235,7 @@ static double squares(int count, const double *x, int stride) {
 /* For the head, R⁻ᵀ a is the start of the column's row of Q, and the rest of it gives 1 − γ. */
 static void resolve_head(const factors *of) {
     const int head = of->head, width = of->sides + SKETCH;
-    pce_set_scaled((size_t)of->rows * (size_t)width, 1, of->b, of->top);
+    pce_copy((size_t)of->rows * (size_t)width, of->b, of->top);
     set_sketch(head, of->bottom + (size_t)width * (size_t)head);
     const int rest = head < SKETCH ? head : SKETCH;
     if (head == 0) {
@@ -287,7 +287,7 @@ static void resolve_body(const factors *of, int part) {
 
 static void resolve_tail(const factors *of) {
     const int width = of->sides + SKETCH;
-    pce_set_scaled((size_t)of->rows * (size_t)width, 1, of->b, of->top);
+    pce_copy((size_t)of->rows * (size_t)width, of->b, of->top);
     cblas_dtrmm(CblasColMajor, CblasLeft, CblasUpper, CblasNoTrans, CblasNonUnit, of->rows, width,
                 1, of->triangle, of->rows, of->top, of->rows);
     narrow((size_t)of->rows * (size_t)width, of->unit, of->top, of->left);

@@ -2,6 +2,9 @@
 
 #include "pce/adaptive/tuning.h"
 #include "pce/core/vectors.h"
+#include "pce/inputs/polynomials.h"
+#include "pce/matrix/matrix.h"
+#include "pce/runs/runs.h"
 
 #include <gsl/gsl_cblas.h>
 #include <gsl/gsl_statistics_double.h>

@@ -3,6 +3,7 @@
 #include "pce/adaptive/prior/structures.h"
 #include "pce/adaptive/tuning.h"
 #include "pce/core/vectors.h"
+#include "pce/inputs/polynomials.h"
 
 #include <math.h>
 #include <string.h>

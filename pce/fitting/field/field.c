@@ -237,12 +237,20 @@ static pce_status add_field(field_fit *fit, pce_arena *arena, pce_surrogate *sur
             remainders[place] = take_loadings(fit, k, loadings + place * width);
             const double cv_error = fit->slopes[k] * modes->spreads[k] * fit->errors[k];
             const size_t s = skeleton->nearest[k];
-            placements[modes->outputs[k]] = (pce_placement){
-                true, surrogate->group_count, place, cv_error, fit->infos[s], 1 + s};
+            placements[modes->outputs[k]] = (pce_placement){.fitted = true,
+                                                            .group = surrogate->group_count,
+                                                            .place = place,
+                                                            .cv_error = cv_error,
+                                                            .info = fit->infos[s],
+                                                            .nearest_mode = 1 + s};
         }
     }
-    const pce_group_parts parts = {width,    count,      fit->expansions,
-                                   loadings, remainders, fit->field->scale};
+    const pce_group_parts parts = {.mode_count = width,
+                                   .output_count = count,
+                                   .modes = fit->expansions,
+                                   .loadings = loadings,
+                                   .remainders = remainders,
+                                   .scale = fit->field->scale};
     return pce_surrogate_add_group(surrogate, &parts, error);
 }
 

@@ -78,7 +78,7 @@ static pce_status decompose(const usable_runs *runs, double *matrix, double *lef
     for (size_t k = 0; k < rank * modes->output_count; k++) {
         matrix[k % rank * modes->output_count + k / rank] = modes->shapes[k];
     }
-    pce_set_scaled(rank * modes->output_count, 1, matrix, modes->shapes);
+    pce_copy(rank * modes->output_count, matrix, modes->shapes);
     modes->mode_count = 0;
     while (modes->mode_count < rank &&
            modes->sizes[modes->mode_count] > ROUNDING_LEVEL * modes->sizes[0]) {

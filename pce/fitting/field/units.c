@@ -3,6 +3,7 @@
 #include "pce/fitting/field/units.h"
 
 #include "pce/analysis/net.h"
+#include "pce/expansion/scale.h"
 
 #include <math.h>
 

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-/* In the order of pce_distribution. Each is `const pce_form pce_form_NAME`, in NAME.c. */
+/* Each is `const pce_form pce_form_NAME`, in NAME.c. */
 #define PCE_FORMS(X)                                                                               \
     X(uniform)                                                                                     \
     X(beta)                                                                                        \

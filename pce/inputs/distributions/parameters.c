@@ -44,7 +44,11 @@ pce_status pce_set_scale(pce_marginal *m, double location, const char *name, dou
 
 double pce_bisect(double (*function)(double s), double wanted, double lo, double hi) {
     for (double middle = (lo + hi) / 2; middle > lo && middle < hi; middle = (lo + hi) / 2) {
-        *(function(middle) < wanted ? &lo : &hi) = middle;
+        if (function(middle) < wanted) {
+            lo = middle;
+        } else {
+            hi = middle;
+        }
     }
     return hi;
 }

@@ -7,23 +7,21 @@
 
 #define LIST_FORM(name) &pce_form_##name,
 static const pce_form *const forms[] = {PCE_FORMS(LIST_FORM)};
-
-const pce_form *pce_form_at(size_t index) {
-    return index < sizeof forms / sizeof(const pce_form *) ? forms[index] : NULL;
-}
+enum { FORM_COUNT = sizeof forms / sizeof(const pce_form *) };
 
 const char *pce_distribution_usage(size_t index) {
-    return pce_form_at(index) ? pce_form_at(index)->usage : NULL;
+    return index < FORM_COUNT ? forms[index]->usage : NULL;
 }
 
-pce_status pce_form_find(const char *name, size_t *index, pce_error *error) {
+pce_status pce_form_find(const char *name, const pce_form **form, pce_error *error) {
     char names[512] = "";
-    for (*index = 0; pce_form_at(*index); ++*index) {
-        if (strcasecmp(name, forms[*index]->name) == 0) {
+    for (size_t k = 0; k < FORM_COUNT; k++) {
+        if (strcasecmp(name, forms[k]->name) == 0) {
+            *form = forms[k];
             return PCE_OK;
         }
         const size_t used = strlen(names);
-        snprintf(names + used, sizeof names - used, "%s, ", forms[*index]->name);
+        snprintf(names + used, sizeof names - used, "%s, ", forms[k]->name);
     }
     return pce_fail(error, PCE_INVALID,
                     "unknown distribution '%.200s' (choose from %sand put a name with spaces or "

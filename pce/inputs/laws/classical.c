@@ -110,7 +110,11 @@ static double search(const target *of, shortfall_at *measure) {
         if (fabs(step) <= tolerance) {
             return s + step;
         }
-        *(shortfall > 0 ? &lo : &hi) = s;
+        if (shortfall > 0) {
+            lo = s;
+        } else {
+            hi = s;
+        }
         if (fabs(step) > reach) {
             step = copysign(reach, shortfall);
             reach *= 2;

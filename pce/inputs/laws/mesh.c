@@ -146,7 +146,11 @@ static double find_end(const pce_marginal *m, double centre, double bound) {
     }
     while (fabs(outside - inside) > 1e-3 * fabs(outside) + DBL_MIN) {
         const double middle = (inside + outside) / 2;
-        *(log_density(m, centre, middle) > -depth ? &inside : &outside) = middle;
+        if (log_density(m, centre, middle) > -depth) {
+            inside = middle;
+        } else {
+            outside = middle;
+        }
     }
     return outside == bound - centre ? bound : centre + outside;
 }
@@ -308,7 +312,11 @@ static double solve_in_panel(const pce_marginal *m, const panel *part, unsigned 
             distance = next;
             break;
         }
-        *(found < wanted ? &lo : &hi) = distance;
+        if (found < wanted) {
+            lo = distance;
+        } else {
+            hi = distance;
+        }
         /* Newton's steps can cycle between the zeros of φ, so every fourth is a bisection. */
         distance = next > lo && next < hi && steps % 4 != 3 ? next : (lo + hi) / 2;
     }

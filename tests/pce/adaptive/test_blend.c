@@ -1,5 +1,7 @@
 /* What the adaptive method adds to its regression: the kernel, the scale, and outliers. */
 #include "pce/adaptive/adaptive.h"
+#include "pce/basis/sums.h"
+#include "pce/expansion/scale.h"
 #include "tests/support/bases.h"
 #include "tests/support/surrogates.h"
 #include "tests/support/tables.h"

@@ -1,3 +1,6 @@
+#include "pce/expansion/expansion.h"
+#include "pce/fitting/outputs.h"
+
 #include "tests/support/bases.h"
 #include "tests/support/check.h"
 #include "tests/support/surrogates.h"

@@ -1,3 +1,5 @@
+#include "pce/expansion/scale.h"
+
 #include "tests/support/bases.h"
 #include "tests/support/check.h"
 #include "tests/support/surrogates.h"

@@ -1,3 +1,5 @@
+#include "pce/basis/sums.h"
+
 #include "tests/support/bases.h"
 #include "tests/support/check.h"
 

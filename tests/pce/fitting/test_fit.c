@@ -1,3 +1,5 @@
+#include "pce/fitting/validation.h"
+
 #include "experiments/handles.h"
 #include "tests/support/bases.h"
 #include "tests/support/check.h"

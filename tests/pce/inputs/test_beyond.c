@@ -1,4 +1,6 @@
 /* Expansions past the outermost values of data. */
+#include "pce/basis/sums.h"
+
 #include "tests/support/check.h"
 
 #include <pcebench/pce/expansion.h>

@@ -1,4 +1,7 @@
 /* Every continuous family against values from multiple-precision arithmetic. */
+#include "pce/inputs/joint.h"
+#include "pce/inputs/polynomials.h"
+
 #include "tests/support/bases.h"
 #include "tests/support/check.h"
 

@@ -1,4 +1,5 @@
 /* Copulas, rows, and their way through JSON. */
+#include "pce/inputs/joint.h"
 #include "pce/inputs/json.h"
 #include "tests/support/bases.h"
 #include "tests/support/check.h"

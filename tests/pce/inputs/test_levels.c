@@ -1,4 +1,7 @@
 /* Integers, choices, constants and measured data. */
+#include "pce/inputs/joint.h"
+#include "pce/inputs/polynomials.h"
+
 #include "tests/support/bases.h"
 #include "tests/support/check.h"
 

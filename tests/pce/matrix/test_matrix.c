@@ -1,3 +1,6 @@
+#include "pce/basis/basis.h"
+#include "pce/matrix/matrix.h"
+
 #include "tests/support/bases.h"
 #include "tests/support/check.h"
 

@@ -1,4 +1,6 @@
 /* The strategies on inputs beyond the classical ones, with dependence, and as nested designs. */
+#include "pce/inputs/joint.h"
+
 #include "tests/support/bases.h"
 #include "tests/support/check.h"
 

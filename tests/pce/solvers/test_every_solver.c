@@ -1,4 +1,6 @@
 /* What every solver in the table that works on a matrix must do. */
+#include "pce/basis/sums.h"
+
 #include "experiments/handles.h"
 #include "tests/support/bases.h"
 #include "tests/support/check.h"

@@ -1,3 +1,5 @@
+#include "pce/expansion/expansion.h"
+
 #include "tests/support/check.h"
 #include "tests/support/surrogates.h"
 

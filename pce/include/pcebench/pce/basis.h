@@ -10,10 +10,6 @@ PCE_BEGIN_API
 #define PCE_MAX_DEGREE 1000
 #define PCE_MAX_TERMS 5000000
 
-/* The recurrence b[n+1] φ_{n+1} = (ξ − a[n]) φ_n − b[n] φ_{n−1} in the standard variable.
- * `a` and `b` hold degree + 1 values each, and b[0] = 0. */
-void pce_input_recurrence(const pce_input *input, unsigned degree, double *a, double *b);
-
 /* values[n][m] = φ_n(x[m]) for n ≤ degree ≤ PCE_MAX_DEGREE, at `count` physical values x. */
 void pce_input_polynomials(const pce_input *input, unsigned degree, size_t count, const double *x,
                            double *values);
@@ -44,9 +40,6 @@ pce_status pce_basis_hyperbolic_cross(const pce_inputs *inputs, unsigned degree,
 pce_status pce_basis_from_indices(const pce_inputs *inputs, size_t term_count,
                                   const uint16_t *indices, pce_basis **basis, pce_error *error);
 
-/* The terms at positions `terms` [term_count] of another basis. */
-pce_status pce_basis_subset(const pce_basis *basis, size_t term_count, const size_t *terms,
-                            pce_basis **subset, pce_error *error);
 void pce_basis_free(pce_basis *basis);
 
 /* The size of a total-degree set, C(input_count + degree, degree), without overflow. */
@@ -63,16 +56,6 @@ size_t pce_basis_term(const pce_basis *basis, size_t term, const pce_factor **fa
  */
 pce_status pce_basis_combine(const pce_basis *basis, const double *coefficients, size_t count,
                              const double *points, double *values, pce_error *error);
-
-/* The same for many coefficient vectors, [vector_count][basis size], by matrix products, into
- * values [count][vector_count]. That is faster from about eight vectors on. */
-pce_status pce_basis_combine_many(const pce_basis *basis, size_t vector_count,
-                                  const double *coefficients, size_t count, const double *points,
-                                  double *values, pce_error *error);
-
-/* gradients[m][i] = Σ_n coefficients[n] ∂φ_n/∂x_i at points[m], exactly and in physical units. */
-pce_status pce_basis_gradient(const pce_basis *basis, const double *coefficients, size_t count,
-                              const double *points, double *gradients, pce_error *error);
 
 /* At each point, √(Σ_n φ_n²) and max_n |φ_n|. Either output [count] may be NULL. */
 pce_status pce_basis_norms(const pce_basis *basis, size_t count, const double *points,

@@ -43,9 +43,6 @@ typedef struct {
     pce_interval bounds;
 } pce_expansion_parts;
 
-/* Copies the parts, less the terms that are zero in the coefficients and in every draw. */
-pce_status pce_expansion_assemble(const pce_expansion_parts *parts, pce_expansion **expansion,
-                                  pce_error *error);
 const pce_expansion_parts *pce_expansion_parts_of(const pce_expansion *expansion);
 void pce_expansion_free(pce_expansion *expansion);
 

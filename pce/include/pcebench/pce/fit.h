@@ -14,7 +14,7 @@ typedef struct {
     const pce_solver *solver;
     int degree;     /* total degree, or PCE_ANY_DEGREE to choose it from the data */
     double epsilon; /* or PCE_CROSS_VALIDATE */
-    /* Take the error estimate from pce_fit_held_out even where epsilon is a number (otherwise there
+    /* Take the error estimate from held-out runs even where epsilon is a number (otherwise there
      * is none), or where the solver has an estimate of its own. */
     bool cross_validate;
     bool literal; /* a degree or epsilon of 0 means just that, and not the default */
@@ -46,11 +46,6 @@ typedef struct {
  * cv_error is NaN where no run can be spared. */
 pce_status pce_fit(const pce_runs *runs, const pce_fit_settings *settings,
                    pce_expansion **expansion, pce_fit_info *info, pce_error *error);
-
-/* predictions[m] is the value at point m of a fit that never saw that point. Each such fit chooses
- * its degree and tolerance afresh. A prediction is NaN where the other runs do not allow a fit. */
-pce_status pce_fit_held_out(const pce_runs *runs, const pce_fit_settings *settings,
-                            double *predictions, pce_error *error);
 
 PCE_END_API
 

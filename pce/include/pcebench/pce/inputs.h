@@ -12,16 +12,6 @@ PCE_BEGIN_API
 #define PCE_MAX_INPUTS 1000
 #define PCE_MAX_WORDS 100 /* of one input */
 
-/* The first distributions of pce_distribution_usage. The others are known by their names. */
-typedef enum {
-    PCE_UNIFORM,     /* lo, hi */
-    PCE_BETA,        /* a, b, lo, hi: density ∝ (x − lo)^(a−1) (hi − x)^(b−1) */
-    PCE_NORMAL,      /* mean, sd */
-    PCE_LOGNORMAL,   /* mu, sigma of the logarithm */
-    PCE_EXPONENTIAL, /* rate */
-    PCE_GAMMA,       /* shape, scale */
-} pce_distribution;
-
 /* The polynomials of an input, and the standard variable ξ that they take. */
 typedef enum {
     PCE_JACOBI, /* ξ in [−1, 1], density ∝ (1 + ξ)^(shape_a − 1) (1 − ξ)^(shape_b − 1) */
@@ -34,8 +24,6 @@ typedef enum {
  * logarithm or a power for some skewed laws: use pce_input_to_standard. */
 typedef struct {
     char name[128];
-    pce_distribution distribution; /* an index for pce_distribution_usage */
-    double parameters[4];          /* in the order of its usage, before shift and truncation */
     pce_family family;
     double shape_a, shape_b;
     double shift, scale;
@@ -124,19 +112,8 @@ const pce_input *pce_inputs_at(const pce_inputs *inputs, size_t index);
  * rows it gives the marginals alone. The caller frees it. NULL when out of memory. */
 char *pce_inputs_format(const pce_inputs *inputs);
 
-/* Whether the marginals and the dependence are the same. Names are not compared. */
-bool pce_inputs_equal(const pce_inputs *one, const pce_inputs *other);
-
 /* Only then is a basis orthonormal, so that moments and Sobol indices follow from coefficients. */
 bool pce_inputs_independent(const pce_inputs *inputs);
-
-/* The normal scores' correlation, [input count][input count]; NULL for independent inputs. That of
- * rows is fitted to them, and is positive definite even if columns are tied. */
-const double *pce_inputs_correlation(const pce_inputs *inputs);
-
-/* The equally likely rows of inputs made from rows, and their number; 0 for any other inputs. Past
- * 2^22 numbers, they are a subset with the same means and spreads. `points` may be NULL. */
-size_t pce_inputs_rows(const pce_inputs *inputs, const double **points);
 
 /* Fails, naming the input, its value and its support, unless the one point is finite and inside. */
 pce_status pce_inputs_check_point(const pce_inputs *inputs, const double *point, pce_error *error);
@@ -150,14 +127,6 @@ size_t pce_inputs_first_beyond_reach(const pce_inputs *inputs, size_t count, con
 
 /* `count` independent draws from the joint law. */
 void pce_inputs_draw(const pce_inputs *inputs, pce_rng *rng, size_t count, double *points);
-
-/* Independent standard normals, [count][input count], to points of the joint law, and back. Input i
- * depends on the first i + 1 normals alone. Rows are stood in for by their marginals under their
- * fitted correlation. The two arrays may be the same. */
-void pce_inputs_from_normals(const pce_inputs *inputs, size_t count, const double *normals,
-                             double *points);
-void pce_inputs_to_normals(const pce_inputs *inputs, size_t count, const double *points,
-                           double *normals);
 
 /* ---- One input ---- */
 
@@ -192,18 +161,9 @@ double pce_input_density(const pce_input *input, double x);
 double pce_input_below(const pce_input *input, double x);
 double pce_input_above(const pce_input *input, double x);
 
-/* Normal scores z to values F⁻¹(Φ(z)), and back, accurate far into both tails. A level gets the
- * score of the middle of its probability. Both arrays have their entries `stride` apart, and may be
- * the same. */
-void pce_input_from_scores(const pce_input *input, size_t count, size_t stride,
-                           const double *scores, double *x);
-void pce_input_to_scores(const pce_input *input, size_t count, size_t stride, const double *x,
-                         double *scores);
-
 double pce_input_to_standard(const pce_input *input, double x);
 double pce_input_to_physical(const pce_input *input,
-                             double xi);                  /* always a value that it can take */
-double pce_input_slope(const pce_input *input, double x); /* dξ/dx; 0 if it is discrete */
+                             double xi); /* always a value that it can take */
 
 PCE_END_API
 

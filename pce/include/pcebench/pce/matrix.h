@@ -18,16 +18,6 @@ pce_status pce_matrix_dense(size_t rows, size_t columns, const double *values, p
 pce_status pce_matrix_design(const pce_basis *basis, size_t count, const double *points,
                              const double *row_weights, pce_matrix **matrix, pce_error *error);
 
-/* A design matrix with derivative rows. weights [count][1 + input count] holds, for each point, the
- * weight of its row of φ_n and then of its row of each ∂φ_n/∂x_i in physical units, or NaN where it
- * has no such row. The rows are in that order. The table has one entry a point, not a row. */
-pce_status pce_matrix_gradient_design(const pce_basis *basis, size_t count, const double *points,
-                                      const double *weights, pce_matrix **matrix, pce_error *error);
-
-/* The rows `rows` [count] of `matrix`, as a matrix of their own. */
-pce_status pce_matrix_select_rows(const pce_matrix *matrix, size_t count, const size_t *rows,
-                                  pce_matrix **selection, pce_error *error);
-
 /* A diag(scales). */
 pce_status pce_matrix_scale_columns(const pce_matrix *matrix, const double *scales,
                                     pce_matrix **scaled, pce_error *error);

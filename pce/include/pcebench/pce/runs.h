@@ -58,12 +58,6 @@ size_t pce_run_table_distinct(const pce_run_table *table);
 /* Tells tables apart by their points, values, names and weights. It is never 0. */
 uint64_t pce_run_table_fingerprint(const pce_run_table *table);
 
-#define PCE_MOST_LEVELS 32
-
-/* The number of values that an input takes if the runs lie on a grid in it, and otherwise 0. A grid
- * has at most PCE_MOST_LEVELS values, and at least twice as many runs. */
-size_t pce_runs_levels(const pce_runs *runs, size_t input);
-
 PCE_END_API
 
 #endif

@@ -22,13 +22,8 @@ typedef struct pce_surrogate pce_surrogate;
 pce_status pce_surrogate_fit(const pce_run_table *table, const pce_fit_settings *settings,
                              pce_surrogate **surrogate, pce_error *error);
 
-/* The same from `expansions` [output count] that `adaptive` has made of these runs, with outliers
- * by their row of the table. The surrogate takes them over, even on failure. */
-pce_status pce_surrogate_assemble(const pce_run_table *table, pce_expansion *const *expansions,
-                                  pce_surrogate **surrogate, pce_error *error);
-
-/* pce_fit_held_out for one output, as pce_surrogate_fit would fit it alone. predictions [table
- * count] are NaN at failed runs. */
+/* predictions [table count] of one output, each from a fit that never saw that point and chose its
+ * degree and tolerance afresh. They are NaN at failed runs, and where the others allow no fit. */
 pce_status pce_surrogate_held_out(const pce_run_table *table, size_t output,
                                   const pce_fit_settings *settings, double *predictions,
                                   pce_error *error);
