@@ -3,7 +3,7 @@
 #include "pce/adaptive/conclusion.h"
 #include "pce/adaptive/design.h"
 #include "pce/adaptive/search/search.h"
-#include "pce/adaptive/track.h"
+#include "pce/adaptive/stage.h"
 #include "pce/adaptive/tuning.h"
 #include "pce/core/monitor.h"
 #include "pce/core/vectors.h"

@@ -88,6 +88,23 @@ pce_runs pce_output_runs(const pce_run_table *table, size_t output, size_t *rows
     return runs;
 }
 
+size_t pce_runs_levels(const pce_runs *runs, size_t input) {
+    const size_t stride = pce_inputs_count(runs->inputs);
+    const size_t most = pce_min_size(PCE_MOST_LEVELS, runs->count / 2);
+    double levels[PCE_MOST_LEVELS + 1];
+    size_t count = 0;
+    for (size_t m = 0; m < runs->count && count <= most; m++) {
+        const double value = runs->points[m * stride + input];
+        size_t k = 0;
+        while (k < count && levels[k] != value) {
+            k++;
+        }
+        levels[k] = value;
+        count += k == count;
+    }
+    return count <= most ? count : 0;
+}
+
 pce_name pce_default_output_name(const pce_inputs *inputs, size_t output, size_t count) {
     char plain[24];
     snprintf(plain, sizeof plain, count == 1 ? "y" : "y%zu", output + 1);
