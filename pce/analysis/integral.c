@@ -4,21 +4,24 @@
 #include "pce/core/vectors.h"
 #include "pce/inputs/joint.h"
 
+#include <pcebench/pce/threads.h>
+
+#include <gsl/gsl_cblas.h>
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_statistics_double.h>
+#include <lapacke.h>
 #include <math.h>
 
 enum {
     PILOT_POINTS = 1024,
-    PILOT_RATIO = 8, /* points for each input, at least */
-    SWEEPS = 20,
+    PILOT_RATIO = 8,  /* points for each input, at least */
     INPUT_COST = 60,  /* of drawing and mapping one coordinate, in multiplications */
     POINT_COST = 200, /* of a scale, and of the sums */
     SCALE_COST = 40,  /* of the same for each further output on a curved scale */
     OVERDRAFT = 4,    /* the first attempt may cost this many times what is affordable */
 };
 
-static const double TAIL_STRETCH = 2, DAMPING = 0.8;
+static const double TAIL_STRETCH = 2;
 /* Integration may stop at this share of the draws' spread. Its error falls about as this power of
  * the number of points. */
 static const double SPREAD_SHARE = 0.3, CONVERGENCE_RATE = 1.15;
@@ -55,20 +58,22 @@ pce_estimate pce_add_error(pce_estimate of, pce_interval other) {
                           of.value + hypot(of.high - of.value, fmax(other.hi - of.value, 0))};
 }
 
-/* The least-squares slopes of z in normals that are nearly orthogonal, by Richardson's iteration.
- */
-static void regress(size_t count, size_t dimension, const double *normals, const double *z,
-                    double *misfits, double *slopes) {
-    for (size_t sweep = 0; sweep < SWEEPS; sweep++) {
+/* The least-squares slopes of z in `normals`, which it centres. They are nearly orthogonal, so the
+ * normal equations lose nothing. `gram` is scratch for [dimension][dimension]. */
+static void regress(size_t count, size_t dimension, double *normals, const double *z, double *gram,
+                    double *slopes) {
+    for (size_t i = 0; i < dimension; i++) {
+        const double mean = gsl_stats_mean(normals + i, dimension, count);
         for (size_t m = 0; m < count; m++) {
-            misfits[m] = z[m] - pce_dot(dimension, normals + m * dimension, slopes);
-        }
-        const double mean = gsl_stats_mean(misfits, 1, count);
-        for (size_t m = 0; m < count; m++) {
-            pce_add_scaled(dimension, DAMPING * (misfits[m] - mean) / (double)count,
-                           normals + m * dimension, slopes);
+            normals[m * dimension + i] -= mean;
+            slopes[i] += normals[m * dimension + i] * (z[m] - z[0]);
         }
     }
+    const int size = (int)dimension, threads = pce_blas_hold();
+    cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, size, (int)count, 1, normals, size, 0,
+                gram, size);
+    LAPACKE_dposv_work(LAPACK_COL_MAJOR, 'L', size, 1, gram, size, slopes, size);
+    pce_blas_release(threads);
 }
 
 static pce_status find_direction(pce_integrand *integrand, pce_arena *arena, pce_error *error) {
