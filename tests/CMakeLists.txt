@@ -7,6 +7,13 @@ target_link_libraries(test_support PUBLIC PkgConfig::CUNIT PkgConfig::GLIB progr
 target_compile_definitions(test_support PUBLIC
   TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data" TEST_PROGRAM="${PROJECT_BINARY_DIR}/pcebench")
 
+# The shell loads it too, so it must not need a sanitizer's runtime.
+add_library(no_locks MODULE support/preload/no_locks.c)
+set_target_properties(no_locks PROPERTIES C_VISIBILITY_PRESET default)
+target_compile_options(no_locks PRIVATE -fno-sanitize=all)
+target_link_options(no_locks PRIVATE -fno-sanitize=all)
+target_compile_definitions(test_support INTERFACE TEST_NO_LOCKS="$<TARGET_FILE:no_locks>")
+
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
 foreach(source ${tests})
   string(REGEX REPLACE "test_([^/]*)\\.c$" "\\1" name ${source})
@@ -14,7 +21,7 @@ foreach(source ${tests})
   add_executable(${target} ${source})
   target_link_libraries(${target} PRIVATE test_support)
   if(name MATCHES "^experiments/")
-    add_dependencies(${target} pcebench)
+    add_dependencies(${target} pcebench no_locks)
   endif()
   add_test(NAME ${name} COMMAND ${target})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)

@@ -112,6 +112,20 @@ def surrogate_commands(bench: Bench) -> Rows:
     yield ["`predict`", f"{rows} rows with that surrogate", duration(seconds)]
 
 
+def campaign_commands(bench: Bench) -> Rows:
+    count = 40 if bench.quick else 1000
+    asked = run(bench, f"ask told --inputs uniform*6 --budget {count} --count {count}")[0]
+    times = []
+    for row in numbers(asked):
+        (bench.scratch / "one.csv").write_text(f"id,y\n{row[0]:.0f},{row[1:].sum():.17g}\n")
+        times.append(run(bench, "tell told one.csv --no-fit")[1])
+    kept = numbers((bench.scratch / "told" / "runs.csv").read_text())
+    require(len(kept) == count and np.allclose(kept[:, :6].sum(1), kept[:, 6]), "tell lost runs")
+    first, last = (duration(float(np.median(part))) for part in (times[:20], times[-20:]))
+    work = f"{count} single results of 6 inputs; {first} each at first, and {last} at last"
+    yield ["`tell --no-fit`", work, duration(sum(times))]
+
+
 def study_commands(bench: Bench) -> Rows:
     trials = 1 if bench.quick else 5
     for name, options in (
@@ -130,7 +144,7 @@ def study_commands(bench: Bench) -> Rows:
 
 
 def commands(bench: Bench) -> None:
-    parts = (table_commands, surrogate_commands, study_commands)
+    parts = (table_commands, surrogate_commands, campaign_commands, study_commands)
     table(
         "The commands",
         "One run of each, with its defaults, including reading and writing.",

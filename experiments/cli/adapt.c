@@ -35,21 +35,22 @@ static void show_progress(void *meter, size_t runs, size_t budget) {
 static pce_status spend_budget(const adapt_settings *settings, run_folder *folder,
                                pce_error *error) {
     g_auto(deck) form = {0};
-    run_tally tally = {0};
+    const size_t done = run_store_count(&folder->log.store, PCE_RUN_DONE);
     pce_status status = PCE_OK;
     if (settings->template_path) {
-        status = deck_read(settings->template_path, folder->inputs, settings->simulator.command,
+        status = deck_read(settings->template_path, folder->log.inputs, settings->simulator.command,
                            &form, error);
     }
-    if (status != PCE_OK || (status = run_log_tally(folder, &tally, error)) != PCE_OK) {
+    if (status != PCE_OK) {
         return status;
     }
     if (form.unused) {
         note("%s has no {%s}; the command gets that input only on stdin", settings->template_path,
              form.unused);
     }
-    if (tally.done > 0) {
-        note("resuming %s after run %zu", settings->out, tally.done + tally.failed);
+    if (done > 0) {
+        note("resuming %s after run %zu", settings->out,
+             done + run_store_count(&folder->log.store, PCE_RUN_FAILED));
     }
     const attendance plan = {
         settings->simulator,    settings->outputs, settings->template_path ? &form : NULL,
@@ -59,22 +60,19 @@ static pce_status spend_budget(const adapt_settings *settings, run_folder *folde
 
 static pce_status conclude(run_folder *folder, pce_error *error) {
     g_autoptr(pce_surrogate) surrogate = NULL;
-    run_tally tally;
-    pce_status status = run_log_tally(folder, &tally, error);
-    if (status == PCE_OK && tally.done > 0) {
-        status = pce_campaign_result(folder->campaign, &surrogate, error);
+    const size_t done = run_store_count(&folder->log.store, PCE_RUN_DONE);
+    const size_t failed = run_store_count(&folder->log.store, PCE_RUN_FAILED);
+    if (failed <= done) {
+        campaign_note_tolerance(folder);
     }
-    if (status == PCE_OK && surrogate) {
-        status = campaign_save(folder, surrogate, error);
-    }
+    pce_status status = done > 0 ? run_folder_fit(folder, &surrogate, error) : PCE_OK;
     if (status == PCE_OK && surrogate) {
         status = campaign_report(folder, surrogate, error);
     }
-    if (status == PCE_OK && tally.failed > tally.done) {
+    if (status == PCE_OK && failed > done) {
         return pce_fail(error, PCE_FAILED, "%s failed; %s/failures.csv has the reasons",
-                        tally.done > 0 ? "most runs" : "every run", folder->request.path);
+                        done > 0 ? "most runs" : "every run", folder->request.path);
     }
-    campaign_note_tolerance(folder);
     return status;
 }
 

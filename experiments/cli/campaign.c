@@ -1,7 +1,6 @@
 #include "experiments/cli/campaign.h"
 
 #include "experiments/cli/command.h"
-#include "experiments/files/owner.h"
 #include "experiments/report/messages.h"
 
 const option campaign_fit_options[] = {
@@ -46,16 +45,15 @@ pce_status campaign_open(const campaign_settings *settings, folder_request reque
     return status == PCE_OK ? run_folder_open(&request, folder, error) : status;
 }
 
-pce_status campaign_save(const run_folder *folder, const pce_surrogate *surrogate,
-                         pce_error *error) {
-    const file_owner owner = {.work = "the runs of this folder"};
-    g_autofree char *path = run_folder_file(folder, "surrogate.json"), *text = NULL;
-    pce_status status = pce_surrogate_format(surrogate, &text, error);
-    if (status == PCE_OK && owner_check(&owner, path, NULL) != PCE_OK) {
-        note("%s may be your own work, and is kept with .orig after its name", path);
-        status = file_set_aside(path, error);
+pce_status campaign_refit(run_folder *folder, pce_error *error) {
+    pce_error cause;
+    const pce_status status = run_store_count(&folder->log.store, PCE_RUN_DONE) > 0
+                                  ? run_folder_fit(folder, NULL, &cause)
+                                  : PCE_OK;
+    if (status != PCE_OK && status != PCE_IO) {
+        note("the runs are saved, but give no surrogate yet: %s", cause.message);
     }
-    return status == PCE_OK ? owner_write(&owner, path, strlen(text), text, error) : status;
+    return status == PCE_IO ? pce_fail(error, status, "%s", cause.message) : PCE_OK;
 }
 
 static void print_place(const run_folder *folder, const char *label, const char *name, size_t count,
@@ -96,21 +94,22 @@ static pce_status print_reports(const run_folder *folder, const pce_surrogate *s
     return status == PCE_OK ? print_report(surrogate, &aim, error) : status;
 }
 
-pce_status campaign_report(run_folder *folder, const pce_surrogate *surrogate, pce_error *error) {
-    run_tally tally;
-    const pce_status status = run_log_tally(folder, &tally, error);
-    const size_t total = tally.done + tally.failed;
+pce_status campaign_report(const run_folder *folder, const pce_surrogate *surrogate,
+                           pce_error *error) {
+    const run_store *store = &folder->log.store;
+    const size_t done = run_store_count(store, PCE_RUN_DONE);
+    const size_t failed = run_store_count(store, PCE_RUN_FAILED), total = done + failed;
     printf("Made %zu run%s\n", total, total == 1 ? "" : "s");
-    print_place(folder, "runs", "runs.csv", tally.done, NULL);
-    print_place(folder, "failures", "failures.csv", tally.failed, "failed");
-    print_place(folder, "pending", "pending.csv", tally.out, "still out");
+    print_place(folder, "runs", "runs.csv", done, NULL);
+    print_place(folder, "failures", "failures.csv", failed, "failed");
+    print_place(folder, "pending", "pending.csv", run_store_count(store, PCE_RUN_OUT), "still out");
     print_place(folder, "surrogate", "surrogate.json", surrogate != NULL, NULL);
-    return status == PCE_OK && surrogate ? print_reports(folder, surrogate, error) : status;
+    return surrogate ? print_reports(folder, surrogate, error) : PCE_OK;
 }
 
 void campaign_note_tolerance(const run_folder *folder) {
     if (folder->request.tolerance > 0) {
-        note(pce_campaign_met_tolerance(folder->campaign)
+        note(pce_campaign_met_tolerance(folder->log.campaign)
                  ? "the tolerance is met"
                  : "the budget ended before the tolerance was met");
     }

@@ -3,7 +3,7 @@
 #define EXPERIMENTS_CLI_CAMPAIGN_H
 
 #include "experiments/bridge/inputs.h"
-#include "experiments/simulators/run_log.h"
+#include "experiments/simulators/run_folder.h"
 
 /* The folder remembers all but the tolerance. */
 typedef struct {
@@ -24,12 +24,12 @@ extern const option campaign_fit_options[], campaign_options[];
 pce_status campaign_open(const campaign_settings *settings, folder_request request,
                          run_folder *folder, pce_error *error);
 
-/* Writes surrogate.json. One that this folder's commands did not write is kept as a .orig file. */
-pce_status campaign_save(const run_folder *folder, const pce_surrogate *surrogate,
-                         pce_error *error);
+/* Makes surrogate.json current. Runs that allow no fit are no failure, and get a note. */
+pce_status campaign_refit(run_folder *folder, pce_error *error);
 
 /* Prints where the runs are and how many, and the report of `surrogate`, which may be NULL. */
-pce_status campaign_report(run_folder *folder, const pce_surrogate *surrogate, pce_error *error);
+pce_status campaign_report(const run_folder *folder, const pce_surrogate *surrogate,
+                           pce_error *error);
 
 /* Once no more points are asked for, says whether the tolerance was met, if there is one. */
 void campaign_note_tolerance(const run_folder *folder);

@@ -15,22 +15,17 @@ typedef struct {
     campaign_settings campaign;
     const char *outputs;
     table_format format;
+    bool no_fit;
 } tell_settings;
 
-static const option options[] = {OPTION_GROUP(tell_settings, campaign, campaign_fit_options),
-                                 {"outputs", "NAMES",
-                                  "the columns to take, separated by commas; without it, all",
-                                  OPTION_TEXT(tell_settings, outputs)},
-                                 OPTION_GROUP(tell_settings, format, table_options),
-                                 {0}};
-
-/* `inputs` is NULL for those of the options or the folder. */
-static pce_status open_folder(const invocation *call, const pce_inputs *inputs, run_folder *folder,
-                              pce_error *error) {
-    const tell_settings *settings = call->settings;
-    const folder_request request = {call->operands[0], inputs, call->options, .waits = true};
-    return campaign_open(&settings->campaign, request, folder, error);
-}
+static const option options[] = {
+    OPTION_GROUP(tell_settings, campaign, campaign_fit_options),
+    {"outputs", "NAMES", "the columns to take, separated by commas; without it, all",
+     OPTION_TEXT(tell_settings, outputs)},
+    {"no-fit", NULL, "only save the results, and leave the fit to the next ask or tell",
+     OPTION_FLAG(tell_settings, no_fit)},
+    OPTION_GROUP(tell_settings, format, table_options),
+    {0}};
 
 /* A run whose id is a word, such as a user's own "case A", goes by its point. */
 static pce_status parse_ids(const run_file *file, size_t *ids, pce_error *error) {
@@ -50,10 +45,10 @@ static pce_status parse_ids(const run_file *file, size_t *ids, pce_error *error)
 /* Whether what was read as the first input could as well be ids. */
 static bool starts_with_ids(const run_folder *folder, const pce_run_table *runs) {
     size_t handed_out = 0;
-    pce_campaign_points(folder->campaign, &handed_out);
+    pce_campaign_points(folder->log.campaign, &handed_out);
     bool all = runs->points && runs->count > 0;
     for (size_t m = 0; all && m < runs->count; m++) {
-        const double first = runs->points[m * pce_inputs_count(folder->inputs)];
+        const double first = runs->points[m * pce_inputs_count(folder->log.inputs)];
         all = first >= 1 && first <= (double)handed_out && first == floor(first);
     }
     return all;
@@ -65,18 +60,24 @@ static bool same_names(const pce_inputs *one, const pce_inputs *other) {
     return g_strv_equal(names, others);
 }
 
-static pce_status tell_file(run_folder *folder, const run_file *file, const char *path,
+static pce_status tell_file(const run_folder *folder, const run_file *file, const char *path,
                             pce_error *error) {
     pce_run_table runs = file->table, earlier;
     g_autofree size_t *ids = g_new0(size_t, runs.count + 1);
-    pce_status status = pce_campaign_runs(folder->campaign, &earlier, NULL, error);
+    pce_status status = pce_campaign_runs(folder->log.campaign, &earlier, NULL, error);
+    if (runs.row_weights) {
+        return pce_fail(error, PCE_INVALID,
+                        "%s: a folder of runs keeps no row_weight; --ignore row_weight leaves it "
+                        "out, and `fit` can use it",
+                        file_label(path));
+    }
     if (status == PCE_OK && !file->named && starts_with_ids(folder, &runs)) {
         return pce_fail(error, PCE_INVALID,
                         "%s needs a header, such as id,y, to tell an id from an input",
                         file_label(path));
     }
-    if (status == PCE_OK && pce_campaign_state(folder->campaign, 1) != PCE_RUN_UNKNOWN &&
-        !same_names(runs.inputs, folder->inputs)) {
+    if (status == PCE_OK && pce_campaign_state(folder->log.campaign, 1) != PCE_RUN_UNKNOWN &&
+        !same_names(runs.inputs, folder->log.inputs)) {
         return pce_fail(error, PCE_INVALID, "%s needs a column `id`, or the inputs' own names",
                         file_label(path));
     }
@@ -92,7 +93,7 @@ static pce_status tell_file(run_folder *folder, const run_file *file, const char
         status = parse_ids(file, ids, error);
     }
     if (status == PCE_OK && runs.count > 0) {
-        status = pce_campaign_tell(folder->campaign, &runs, ids, error);
+        status = pce_campaign_tell(folder->log.campaign, &runs, ids, error);
     }
     if (status != PCE_OK) {
         const pce_error cause = *error;
@@ -102,8 +103,29 @@ static pce_status tell_file(run_folder *folder, const run_file *file, const char
     return status;
 }
 
-/* Nothing is written unless every file is accepted. */
-static pce_status record_files(const invocation *call, const pce_inputs *inputs, run_folder *folder,
+typedef struct {
+    const run_folder *folder;
+    const GArray *files;
+    const char *const *paths;
+} delivery;
+
+/* Nothing is saved unless every file is accepted. */
+static pce_status tell_files(run_log *log, void *context, pce_error *error) {
+    const delivery *news = context;
+    pce_status status = PCE_OK;
+    for (guint k = 0; status == PCE_OK && k < news->files->len; k++) {
+        status = tell_file(news->folder, &g_array_index(news->files, run_file, k), news->paths[k],
+                           error);
+    }
+    pce_run_table runs;
+    if (status == PCE_OK &&
+        (status = pce_campaign_runs(log->campaign, &runs, NULL, error)) == PCE_OK) {
+        status = run_folder_check_names(news->folder, &runs, error);
+    }
+    return status;
+}
+
+static pce_status record_files(const invocation *call, run_folder *folder, size_t *count,
                                pce_error *error) {
     const tell_settings *settings = call->settings;
     const char *const *paths = call->operands + 1;
@@ -117,74 +139,43 @@ static pce_status record_files(const invocation *call, const pce_inputs *inputs,
                                      .format = &settings->format,
                                      .keep_failed = true,
                                      .ids_suffice = true};
-        status = run_file_read(&request, inputs, &g_array_index(files, run_file, k), error);
+        run_file *file = &g_array_index(files, run_file, k);
+        status = run_file_read(&request, folder->log.inputs, file, error);
+        *count += file->table.count;
     }
-    if (status == PCE_OK) {
-        status = open_folder(call, inputs, folder, error);
-    }
-    for (guint k = 0; status == PCE_OK && k < files->len; k++) {
-        status = tell_file(folder, &g_array_index(files, run_file, k), paths[k], error);
-    }
-    pce_run_table runs;
-    if (status == PCE_OK &&
-        (status = pce_campaign_runs(folder->campaign, &runs, NULL, error)) == PCE_OK) {
-        status = run_folder_check_names(folder, &runs, error);
-    }
-    if (status == PCE_OK) {
-        status = run_log_write(folder, error);
+    if (status == PCE_OK && (status = run_folder_lock(folder, error)) == PCE_OK) {
+        status = run_log_change(&folder->log, tell_files, &(delivery){folder, files, paths}, error);
     }
     run_folder_unlock(folder);
+    /* Ids and outputs can hardly be misread, but a table of the user's own runs can. */
     for (guint k = 0; status == PCE_OK && k < files->len; k++) {
         const run_file *file = &g_array_index(files, run_file, k);
-        printf("Read %zu run%s\n%s", file->table.count, file->table.count == 1 ? "" : "s",
-               file->account->str);
+        fputs(file->table.points ? file->account->str : "", stderr);
     }
     return status;
 }
 
-/* It grows with every piece of news. */
-static size_t knowledge(const pce_run_table *runs) {
-    size_t count = runs->count;
-    for (size_t n = 0; n < runs->count * runs->output_count; n++) {
-        count += isnan(runs->values[n]) ? 0 : 1;
-    }
-    return count;
-}
-
-/* If more runs have been told in the meantime, the surrogate is for that later call to write. */
-static pce_status save_if_current(const invocation *call, run_folder *fitted,
-                                  const pce_surrogate *surrogate, pce_error *error) {
-    g_auto(run_folder) now = {0};
-    pce_run_table before, after;
-    pce_status status = open_folder(call, fitted->inputs, &now, error);
-    if (status != PCE_OK ||
-        (status = pce_campaign_runs(fitted->campaign, &before, NULL, error)) != PCE_OK ||
-        (status = pce_campaign_runs(now.campaign, &after, NULL, error)) != PCE_OK) {
-        return status;
-    }
-    return knowledge(&after) > knowledge(&before) ? PCE_OK : campaign_save(&now, surrogate, error);
-}
-
 static pce_status run(const invocation *call, pce_error *error) {
+    const tell_settings *settings = call->settings;
     /* In `ask | simulator | tell`, the folder exists by the time that results come. */
     if (g_strv_contains(call->operands + 1, "-")) {
         poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, -1);
     }
-    g_auto(run_folder) first_look = {0}, folder = {0};
-    pce_status status = open_folder(call, NULL, &first_look, error);
-    run_folder_unlock(&first_look);
-    if (status != PCE_OK ||
-        (status = record_files(call, first_look.inputs, &folder, error)) != PCE_OK) {
+    const folder_request request = {
+        .path = call->operands[0], .options = call->options, .skips_tables = true, .waits = true};
+    g_auto(run_folder) folder = {0};
+    size_t count = 0;
+    pce_status status = campaign_open(&settings->campaign, request, &folder, error);
+    run_folder_unlock(&folder);
+    if (status != PCE_OK || (status = record_files(call, &folder, &count, error)) != PCE_OK) {
         return status;
     }
-    g_autoptr(pce_surrogate) surrogate = NULL;
-    pce_error cause;
-    if (pce_campaign_result(folder.campaign, &surrogate, &cause) == PCE_OK) {
-        status = save_if_current(call, &folder, surrogate, error);
-    } else {
-        note("the runs are saved, but give no surrogate yet: %s", cause.message);
-    }
-    return status == PCE_OK ? campaign_report(&folder, surrogate, error) : status;
+    const run_store *store = &folder.log.store;
+    printf("Read %zu run%s; %s has %zu done, %zu failed and %zu still out\n", count,
+           count == 1 ? "" : "s", request.path, run_store_count(store, PCE_RUN_DONE),
+           run_store_count(store, PCE_RUN_FAILED), run_store_count(store, PCE_RUN_OUT));
+    fflush(stdout);
+    return settings->no_fit ? PCE_OK : campaign_refit(&folder, error);
 }
 
 const command tell_command = {

@@ -68,8 +68,8 @@ pce_status owner_check(const file_owner *owner, const char *path, pce_error *err
     return check_standing(standing_of(owner, path), path, error);
 }
 
-static pce_status record(const file_owner *owner, const char *path, size_t size, const void *bytes,
-                         pce_error *error) {
+pce_status owner_record(const file_owner *owner, const char *path, size_t size, const void *bytes,
+                        pce_error *error) {
     g_autoptr(GString) line = begin_line(path);
     append_checksum(line, strlen(owner->work), owner->work);
     append_checksum(line, size, bytes);
@@ -94,7 +94,7 @@ pce_status owner_write(const file_owner *owner, const char *path, size_t size, c
         status = file_set_aside(path, error);
     }
     if (status == PCE_OK && owner->work && !owner->states_work) {
-        status = record(owner, path, size, bytes, error);
+        status = owner_record(owner, path, size, bytes, error);
     }
     if (status != PCE_OK) {
         return status;

@@ -26,6 +26,10 @@ pce_status owner_check(const file_owner *owner, const char *path, pce_error *err
 pce_status owner_write(const file_owner *owner, const char *path, size_t size, const void *bytes,
                        pce_error *error);
 
+/* Lists these bytes as ours, for a caller that writes the file itself afterwards. */
+pce_status owner_record(const file_owner *owner, const char *path, size_t size, const void *bytes,
+                        pce_error *error);
+
 /* Removes a file if it is ours, as when it would pass for the result of work that failed. */
 void owner_remove(const file_owner *owner, const char *path);
 

@@ -1,7 +1,7 @@
 #include "experiments/simulators/attended.h"
 
 #include "experiments/simulators/outputs.h"
-#include "experiments/simulators/run_log.h"
+#include "experiments/simulators/run_views.h"
 
 #include <math.h>
 
@@ -15,6 +15,7 @@ typedef struct {
     GArray *ids;     /* of the points being run */
     size_t finished; /* runs that the folder holds */
     bool files_settled;
+    gint64 next_update; /* of the tables */
 } attendant;
 
 static void attendant_clear(attendant *work) {
@@ -25,8 +26,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(attendant, attendant_clear)
 
 static const double *point_of(const attendant *work, size_t id) {
     size_t count = 0;
-    return pce_campaign_points(work->folder->campaign, &count) +
-           (id - 1) * pce_inputs_count(work->folder->inputs);
+    return pce_campaign_points(work->folder->log.campaign, &count) +
+           (id - 1) * pce_inputs_count(work->folder->log.inputs);
 }
 
 static char *place_of(const attendant *work, const char *shelf, size_t id) {
@@ -57,13 +58,29 @@ static pce_status clear_away(const attendant *work, size_t id, const char *kept,
 
 static pce_status record(attendant *work, size_t id, const double *outputs, const char *reason,
                          pce_error *error) {
+    g_autofree double *point =
+        g_memdup2(point_of(work, id), work->folder->log.store.dimension * sizeof(double));
     const pce_run_table run =
-        row_layout_run(&work->layout, point_of(work, id), work->model.output_count, outputs);
+        row_layout_run(&work->layout, point, work->model.output_count, outputs);
     const pce_status status =
         outputs && !work->files_settled ? run_folder_settle_files(work->folder, error) : PCE_OK;
     work->files_settled = work->files_settled || outputs;
-    work->finished += pce_campaign_state(work->folder->campaign, id) == PCE_RUN_OUT;
-    return status == PCE_OK ? run_log_add(work->folder, id, &run, reason, error) : status;
+    work->finished += pce_campaign_state(work->folder->log.campaign, id) == PCE_RUN_OUT;
+    return status == PCE_OK ? run_log_add(&work->folder->log, id, &run, reason, error) : status;
+}
+
+/* The tables follow each run, but take no more than a share of the time. A runs.csv that is being
+ * edited must not stop the runs, so a failure waits for the end of the batch. */
+static pce_status update_tables(attendant *work, pce_error *error) {
+    enum { TIME_DIVISOR = 20 };
+    run_log *log = &work->folder->log;
+    const gint64 start = g_get_monotonic_time();
+    if (start < work->next_update) {
+        return PCE_OK;
+    }
+    const pce_status status = run_log_change(log, NULL, NULL, error);
+    work->next_update = start + TIME_DIVISOR * (g_get_monotonic_time() - start);
+    return status == PCE_OK ? status : run_log_read(log, error);
 }
 
 static pce_status finished(void *context, size_t index, const double *outputs, const char *reason,
@@ -71,7 +88,10 @@ static pce_status finished(void *context, size_t index, const double *outputs, c
     attendant *work = context;
     const attendance *plan = work->plan;
     const size_t id = g_array_index(work->ids, size_t, index);
-    const pce_status status = record(work, id, outputs, reason, error);
+    pce_status status = record(work, id, outputs, reason, error);
+    if (status != PCE_OK || (status = update_tables(work, error)) != PCE_OK) {
+        return status;
+    }
     for (size_t k = 0; outputs && k < work->model.output_count; k++) {
         reason = isnan(outputs[k]) ? "an output is not a finite number; the rest are kept" : reason;
     }
@@ -79,13 +99,13 @@ static pce_status finished(void *context, size_t index, const double *outputs, c
                                 ? place_of(work, reason ? "failed" : "finished", id)
                                 : NULL;
     if (reason) {
-        g_autofree char *point = simulator_point_text(work->folder->inputs, point_of(work, id));
+        g_autofree char *point = simulator_point_text(work->folder->log.inputs, point_of(work, id));
         g_autofree char *remark = g_strdup_printf("the run at %s failed%s%s: %s", point,
                                                   kept ? " in " : "", kept ? kept : "", reason);
         work->folder->request.remark(remark);
     }
     plan->progress(plan->context, work->finished, work->folder->record.budget);
-    return status == PCE_OK && plan->form ? clear_away(work, id, kept, error) : status;
+    return plan->form ? clear_away(work, id, kept, error) : status;
 }
 
 static void pass_remark(void *context, const char *text) {
@@ -100,17 +120,16 @@ static pce_status run_listed(attendant *work, pce_error *error) {
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(double));
     for (guint k = 0; k < work->ids->len; k++) {
         g_array_append_vals(points, point_of(work, g_array_index(work->ids, size_t, k)),
-                            (guint)pce_inputs_count(work->folder->inputs));
+                            (guint)pce_inputs_count(work->folder->log.inputs));
     }
     const simulator_listener listener = {finished, work->plan->form ? prepare : NULL, pass_remark,
                                          work};
-    pce_status status = run_log_write(work->folder, error);
-    if (status == PCE_OK) {
-        status = simulator_run(&work->model, work->ids->len, (const double *)points->data,
-                               &listener, error);
-    }
+    const pce_status status =
+        simulator_run(&work->model, work->ids->len, (const double *)points->data, &listener, error);
     g_array_set_size(work->ids, 0);
-    return status == PCE_OK ? run_log_write(work->folder, error) : status;
+    const pce_status shown =
+        run_log_change(&work->folder->log, NULL, NULL, status == PCE_OK ? error : &(pce_error){0});
+    return status == PCE_OK ? shown : status;
 }
 
 /* A point that crashed or hung gets another chance, since the cause may be mended. */
@@ -118,10 +137,11 @@ static void list_unfinished(attendant *work) {
     const run_folder *folder = work->folder;
     size_t room = folder->record.budget - MIN(work->finished, folder->record.budget);
     pce_run_state state = PCE_RUN_OUT;
-    for (size_t id = 1; (state = pce_campaign_state(folder->campaign, id)) != PCE_RUN_UNKNOWN;
+    for (size_t id = 1; (state = pce_campaign_state(folder->log.campaign, id)) != PCE_RUN_UNKNOWN;
          id++) {
         const bool mendable = work->model.successes == 0 ||
-                              !g_str_equal(run_log_reason(folder, id), SIMULATOR_NO_VALUE);
+                              !g_str_equal(run_view_reason(folder->log.store.asked->pdata[id - 1]),
+                                           SIMULATOR_NO_VALUE);
         if ((state == PCE_RUN_OUT && room > 0) || (state == PCE_RUN_FAILED && mendable)) {
             room -= state == PCE_RUN_OUT;
             g_array_append_val(work->ids, id);
@@ -130,16 +150,14 @@ static void list_unfinished(attendant *work) {
 }
 
 static pce_status take_stock(attendant *work, pce_error *error) {
-    run_tally tally;
     pce_run_table runs;
-    pce_status status = run_log_tally(work->folder, &tally, error);
-    if (status != PCE_OK ||
-        (status = pce_campaign_runs(work->folder->campaign, &runs, NULL, error)) != PCE_OK) {
+    pce_status status = pce_campaign_runs(work->folder->log.campaign, &runs, NULL, error);
+    if (status != PCE_OK) {
         return status;
     }
     status = row_layout_make(work->plan->outputs, &runs, &work->layout, error);
     work->model.output_count = work->layout.places->len;
-    work->model.successes = tally.done;
+    work->model.successes = run_store_count(&work->folder->log.store, PCE_RUN_DONE);
     work->finished = runs.count;
     runs.output_count = work->layout.names->len;
     runs.names = (const char *const *)work->layout.names->pdata;
@@ -149,7 +167,7 @@ static pce_status take_stock(attendant *work, pce_error *error) {
 pce_status run_folder_attend(run_folder *folder, const attendance *plan, pce_error *error) {
     g_auto(attendant) work = {.folder = folder,
                               .plan = plan,
-                              .model = {plan->simulator, folder->inputs},
+                              .model = {plan->simulator, folder->log.inputs},
                               .ids = g_array_new(FALSE, FALSE, sizeof(size_t))};
     pce_status status = take_stock(&work, error);
     if (status == PCE_OK) {
@@ -158,10 +176,9 @@ pce_status run_folder_attend(run_folder *folder, const attendance *plan, pce_err
         status = run_listed(&work, error);
     }
     for (size_t count = 1; status == PCE_OK && count > 0;) {
-        size_t last = 0;
-        status = pce_campaign_ask(folder->campaign, 0, &count, error);
-        pce_campaign_points(folder->campaign, &last);
-        for (size_t id = last - count + 1; status == PCE_OK && id <= last; id++) {
+        size_t first = 0;
+        status = run_log_ask(&folder->log, 0, &first, &count, error);
+        for (size_t id = first; status == PCE_OK && id < first + count; id++) {
             g_array_append_val(work.ids, id);
         }
         status = status == PCE_OK ? run_listed(&work, error) : status;

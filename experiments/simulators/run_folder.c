@@ -1,11 +1,13 @@
 #include "experiments/simulators/run_folder.h"
 
 #include "experiments/simulators/fingerprint.h"
-#include "experiments/simulators/run_log.h"
+#include "experiments/simulators/run_surrogate.h"
 
-enum { FORMAT_VERSION = 2 };
+#include <inttypes.h>
 
-static const option record_keys[] = {
+enum { FORMAT_VERSION = 3 };
+
+const option folder_record_keys[] = {
     {"format-version", "", "", OPTION_COUNT(folder_record, format_version)},
     {"inputs", "", "", OPTION_TEXT(folder_record, inputs), .verbatim = true},
     {"command", "", "", OPTION_TEXT(folder_record, command), .verbatim = true},
@@ -40,16 +42,16 @@ static pce_status set_key(run_folder *folder, const char *name, const char *text
 
 static pce_status write_record(const run_folder *folder, pce_error *error) {
     g_autofree char *path = run_folder_file(folder, "adapt.ini");
-    g_autofree char *text = options_format_ini(folder->keys), *old = NULL;
-    const bool same = g_file_get_contents(path, &old, NULL, NULL) && g_str_equal(old, text);
-    return same ? PCE_OK : file_write_text(path, text, error);
+    g_autofree char *text = options_format_ini(folder->keys);
+    return draft_replace(folder->request.path, path, text, true, error);
 }
 
 static pce_status check_unused(const run_folder *folder, pce_error *error) {
     static const char *const names[] = {"runs.csv", "surrogate.json", "failures.csv", "pending.csv",
                                         "asked.csv"};
     for (size_t k = 0; k < G_N_ELEMENTS(names); k++) {
-        if (holds(folder, names[k])) {
+        /* Another call may be starting the folder, and writes adapt.ini first. */
+        if (holds(folder, names[k]) && !holds(folder, "adapt.ini")) {
             return pce_fail(error, PCE_INVALID,
                             "%s/%s is not from adapt, ask or tell; choose another folder",
                             folder->request.path, names[k]);
@@ -76,8 +78,10 @@ static pce_status read_record(run_folder *folder, pce_error *error) {
     }
     g_autofree char *path = run_folder_file(folder, "adapt.ini");
     if (status == PCE_OK) {
-        status = file_has_content(path) ? options_read_ini(folder->keys, path, error)
-                                        : check_unused(folder, error);
+        status = check_unused(folder, error);
+    }
+    if (status == PCE_OK && file_has_content(path)) {
+        status = options_read_ini(folder->keys, path, error);
     }
     options_apply_defaults(folder->keys);
     /* The thresholds make one event, so one that is given replaces both. */
@@ -95,33 +99,59 @@ static pce_status read_record(run_folder *folder, pce_error *error) {
     return status;
 }
 
+static bool holds_values(const run_folder *folder) {
+    return run_store_count(&folder->log.store, PCE_RUN_DONE) > 0 || holds(folder, "runs.csv");
+}
+
 /* Points that `ask` handed out may be running somewhere. Those of a command that gave no value, as
  * after a mistake in it, are worth nothing. */
 static bool holds_work(const run_folder *folder) {
-    return holds(folder, "runs.csv") || holds(folder, "surrogate.json") ||
-           (!folder->record.command && holds(folder, "asked.csv"));
+    return holds_values(folder) || holds(folder, "surrogate.json") ||
+           (!folder->record.command &&
+            (folder->log.store.asked->len > 0 || holds(folder, "asked.csv")));
+}
+
+static pce_status check_input_names(const pce_inputs *inputs, pce_error *error) {
+    for (size_t i = 0; i < pce_inputs_count(inputs); i++) {
+        const char *name = pce_inputs_at(inputs, i)->name;
+        if (g_ascii_strcasecmp(name, "id") == 0) {
+            return pce_fail(
+                error, PCE_INVALID,
+                "an input is named '%s', as the column of the points' ids is; rename it", name);
+        }
+    }
+    return PCE_OK;
 }
 
 static pce_status settle_inputs(run_folder *folder, pce_error *error) {
-    const char *stored = folder->record.inputs;
+    run_log *log = &folder->log;
+    const char *stored = log->store.inputs ? log->store.inputs : folder->record.inputs;
     const pce_inputs *given = folder->request.inputs;
+    g_autoptr(pce_inputs) edited = NULL;
+    if (!given && folder->record.inputs && g_strcmp0(stored, folder->record.inputs) != 0) {
+        if (pce_inputs_parse(folder->record.inputs, &edited, error) != PCE_OK) {
+            return pce_error_prefix(error, "the inputs in %s/adapt.ini", folder->request.path);
+        }
+        given = edited;
+    }
     if ((stored || !given) &&
-        pce_inputs_parse(stored ? stored : "", &folder->inputs, error) != PCE_OK) {
+        pce_inputs_parse(stored ? stored : "", &log->inputs, error) != PCE_OK) {
         return pce_error_prefix(error, "the inputs in %s/adapt.ini", folder->request.path);
     }
-    g_autofree char *old = stored ? pce_inputs_format(folder->inputs) : NULL;
+    g_autofree char *old = stored ? pce_inputs_format(log->inputs) : NULL;
     g_autofree char *text = given ? pce_inputs_format(given) : NULL;
     if (!given || g_strcmp0(old, text) == 0) {
-        return PCE_OK;
+        return set_key(folder, "inputs", old, error);
     }
-    if (holds_work(folder)) {
+    if (old && holds_work(folder)) {
         return pce_fail(error, PCE_INVALID, "%s holds runs for other --inputs: %s",
-                        folder->request.path, old ? old : "");
+                        folder->request.path, old);
     }
-    run_log_discard(folder);
-    pce_inputs_free(folder->inputs);
-    folder->inputs = pce_inputs_copy(given);
-    return set_key(folder, "inputs", text, error);
+    log->discard = folder->discarded = g_strdup(stored);
+    pce_inputs_free(log->inputs);
+    log->inputs = pce_inputs_copy(given);
+    const pce_status status = check_input_names(given, error);
+    return status == PCE_OK ? set_key(folder, "inputs", text, error) : status;
 }
 
 static pce_status check_model(const run_folder *folder, pce_error *error) {
@@ -147,7 +177,7 @@ static pce_status check_model(const run_folder *folder, pce_error *error) {
 
 static pce_status settle_model(run_folder *folder, pce_error *error) {
     const folder_request *request = &folder->request;
-    const bool bound = folder->record.command && !request->same_model && holds(folder, "runs.csv");
+    const bool bound = folder->record.command && !request->same_model && holds_values(folder);
     const pce_status status = bound ? check_model(folder, error) : PCE_OK;
     if (status != PCE_OK || (bound && folder->record.files)) {
         return status;
@@ -185,13 +215,14 @@ const double *run_folder_threshold(const run_folder *folder, const char *side) {
     return options_given(folder->keys, side) ? value : NULL;
 }
 
-static pce_status create_campaign(run_folder *folder, pce_error *error) {
+static pce_status settle_method(run_folder *folder, pce_error *error) {
     const folder_record *record = &folder->record;
     pce_campaign_settings settings = {.budget = record->budget,
                                       .tolerance = folder->request.tolerance,
                                       .seed = record->seed,
                                       .degree = record->degree,
                                       .literal = true,
+                                      .monitor = folder->request.monitor,
                                       .drop_outliers = record->drop_outliers,
                                       .bounds = record->bounds,
                                       .above = run_folder_threshold(folder, "above"),
@@ -200,13 +231,11 @@ static pce_status create_campaign(run_folder *folder, pce_error *error) {
     if (pce_scale_find(record->scale, &settings.scale, error) != PCE_OK) {
         return pce_error_prefix(error, "--scale");
     }
-    const pce_status status = run_folder_check_names(folder, &(pce_run_table){0}, error);
-    return status == PCE_OK
-               ? pce_campaign_create(folder->inputs, &settings, &folder->campaign, error)
-               : status;
+    folder->log.settings = settings;
+    return run_folder_check_names(folder, &(pce_run_table){0}, error);
 }
 
-static pce_status lock_folder(run_folder *folder, pce_error *error) {
+pce_status run_folder_lock(run_folder *folder, pce_error *error) {
     const folder_request *request = &folder->request;
     if (!request->inputs && !holds(folder, "adapt.ini")) {
         return pce_fail(error, PCE_INVALID, "%s has no adapt.ini; give --inputs to start there",
@@ -223,13 +252,15 @@ static pce_status lock_folder(run_folder *folder, pce_error *error) {
 }
 
 pce_status run_folder_open(const folder_request *request, run_folder *folder, pce_error *error) {
-    *folder = (run_folder){.request = *request,
-                           .lock = -1,
-                           .reasons = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
-    folder->keys = options_bind(record_keys, &folder->record);
-    pce_status status = lock_folder(folder, error);
+    *folder = (run_folder){
+        .request = *request, .lock = -1, .log = {.path = request->path, .remark = request->remark}};
+    folder->keys = options_bind(folder_record_keys, &folder->record);
+    pce_status status = run_folder_lock(folder, error);
     if (status == PCE_OK) {
         status = read_record(folder, error);
+    }
+    if (status == PCE_OK) {
+        status = run_store_read(request->path, &folder->log.store, error);
     }
     if (status == PCE_OK) {
         status = settle_inputs(folder, error);
@@ -238,14 +269,18 @@ pce_status run_folder_open(const folder_request *request, run_folder *folder, pc
         status = settle_model(folder, error);
     }
     if (status == PCE_OK) {
-        status = create_campaign(folder, error);
+        status = settle_method(folder, error);
     }
+    folder->log.format = folder->record.format_version;
     if (status == PCE_OK) {
-        status = run_log_read(folder, error);
+        status = request->skips_tables && folder->log.store.number > 0
+                     ? run_log_read(&folder->log, error)
+                     : run_log_change(&folder->log, NULL, NULL, error);
     }
+    folder->log.discard = NULL;
     pce_run_table runs;
     if (status == PCE_OK &&
-        (status = pce_campaign_runs(folder->campaign, &runs, NULL, error)) == PCE_OK) {
+        (status = pce_campaign_runs(folder->log.campaign, &runs, NULL, error)) == PCE_OK) {
         status = run_folder_check_names(folder, &runs, error);
     }
     folder->record.format_version = FORMAT_VERSION;
@@ -262,7 +297,62 @@ void run_folder_unlock(run_folder *folder) {
 void run_folder_close(run_folder *folder) {
     run_folder_unlock(folder);
     g_clear_pointer(&folder->keys, options_free);
-    g_clear_pointer(&folder->campaign, pce_campaign_free);
-    g_clear_pointer(&folder->inputs, pce_inputs_free);
-    g_clear_pointer(&folder->reasons, g_hash_table_unref);
+    g_clear_pointer(&folder->discarded, g_free);
+    run_log_clear(&folder->log);
+}
+
+/* Catches up, and describes all that a fit would depend on. */
+static pce_status describe_fit(run_folder *folder, char **work, pce_error *error) {
+    const folder_record *record = &folder->record;
+    pce_run_table runs;
+    pce_status status = run_log_change(&folder->log, NULL, NULL, error);
+    if (status == PCE_OK &&
+        (status = pce_campaign_runs(folder->log.campaign, &runs, NULL, error)) == PCE_OK) {
+        const size_t slopes =
+            runs.gradients ? runs.count * runs.output_count * pce_inputs_count(runs.inputs) : 0;
+        g_autoptr(GBytes) gradients = g_bytes_new_static(runs.gradients, slopes * sizeof(double));
+        *work = g_strdup_printf("%" PRIx64 " %x %d %s %s %d %a %a",
+                                pce_run_table_fingerprint(&runs), g_bytes_hash(gradients),
+                                record->degree, record->scale, record->bounds ? record->bounds : "",
+                                record->drop_outliers, record->above, record->below);
+    }
+    return status;
+}
+
+static pce_status fit_once(run_folder *folder, pce_surrogate **wanted, bool *overtaken,
+                           pce_error *error) {
+    const folder_request *request = &folder->request;
+    g_autofree char *work = NULL, *before = NULL, *after = NULL;
+    g_autoptr(pce_surrogate) surrogate = NULL;
+    pce_status status = describe_fit(folder, &work, error);
+    const bool wanting = status == PCE_OK && run_surrogate_is_wanting(request->path, work);
+    if (status != PCE_OK || (!wanting && !wanted)) {
+        return status;
+    }
+    if (wanting) {
+        run_surrogate_retire(request->path, request->remark);
+    }
+    if ((status = pce_campaign_result(folder->log.campaign, &surrogate, error)) == PCE_OK &&
+        (status = describe_fit(folder, &before, error)) == PCE_OK && g_strcmp0(work, before) == 0 &&
+        (status = run_surrogate_write(request->path, work, surrogate, request->remark, error)) ==
+            PCE_OK) {
+        status = describe_fit(folder, &after, error);
+        *overtaken = g_strcmp0(work, after) != 0;
+    }
+    if (status == PCE_OK && wanted && !*overtaken) {
+        *wanted = g_steal_pointer(&surrogate);
+    }
+    return status;
+}
+
+/* Calls at once queue at the store's lock, and all but the first find the work done. */
+pce_status run_folder_fit(run_folder *folder, pce_surrogate **surrogate, pce_error *error) {
+    g_auto(folder_lock) turn = -1;
+    g_autofree char *store = run_folder_file(folder, "store");
+    pce_status status = folder_await(store, &turn, error);
+    for (bool again = true; status == PCE_OK && again;) {
+        again = false;
+        status = fit_once(folder, surrogate, &again, error);
+    }
+    return status;
 }

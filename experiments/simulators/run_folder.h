@@ -1,18 +1,13 @@
 /* A campaign that lives in a folder, between the processes of `ask`, `tell` and `adapt`.
  *
- *     adapt.ini     what the runs belong to, and the method's settings
- *     asked.csv     every point handed out, with its id
- *     runs.csv      every run with a value
- *     failures.csv  every other run, with its reason
- *     pending.csv   the points still out
- *
- * Runs find their ids by their points, so the files agree wherever a kill falls between them. */
+ * adapt.ini says what the runs belong to, and holds the method's settings. run_store.h has the
+ * runs. The folder's lock saves calls from repeating each other's work, and no run depends on it.
+ */
 #ifndef EXPERIMENTS_SIMULATORS_RUN_FOLDER_H
 #define EXPERIMENTS_SIMULATORS_RUN_FOLDER_H
 
-#include "experiments/files/files.h"
-#include "experiments/handles.h"
 #include "experiments/options/options.h"
+#include "experiments/simulators/run_log.h"
 
 /* The keys of adapt.ini. */
 typedef struct {
@@ -26,6 +21,7 @@ typedef struct {
     double above, below; /* where their keys are given */
     bool drop_outliers;
 } folder_record;
+extern const option folder_record_keys[];
 
 typedef struct {
     const char *path;
@@ -35,7 +31,9 @@ typedef struct {
     const char *command, *template_path; /* may be NULL */
     bool same_model;                     /* although these or their files have changed */
     double tolerance;
+    pce_monitor monitor;
     bool needs_budget;
+    bool skips_tables;                /* since a call of run_log_change is to follow */
     bool waits;                       /* for a folder that is in use */
     void (*remark)(const char *text); /* for the user */
 } folder_request;
@@ -47,14 +45,13 @@ typedef struct {
     bool locked;
     folder_record record;
     option_set *keys; /* bound to the record */
-    pce_inputs *inputs;
-    pce_campaign *campaign;
-    GHashTable *reasons;       /* why a run failed, by its id */
-    bool has_gradient_columns; /* in runs.csv, as it was last written */
+    run_log log;
+    char *discarded; /* the inputs that this call replaces */
 } run_folder;
 
 /* Makes the folder if it is new, and refuses one that holds other work. */
 pce_status run_folder_open(const folder_request *request, run_folder *folder, pce_error *error);
+pce_status run_folder_lock(run_folder *folder, pce_error *error);
 void run_folder_unlock(run_folder *folder);
 void run_folder_close(run_folder *folder);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(run_folder, run_folder_close)
@@ -69,6 +66,11 @@ const double *run_folder_threshold(const run_folder *folder, const char *side);
  * keeps no run from being saved. */
 pce_status run_folder_check_names(const run_folder *folder, const pce_run_table *outputs,
                                   pce_error *error);
+
+/* Makes surrogate.json current, and fits only if it is not. With `surrogate`, which may be NULL, it
+ * fits in any case and gives the result. If runs come during the fit, the file is left to their
+ * call. */
+pce_status run_folder_fit(run_folder *folder, pce_surrogate **surrogate, pce_error *error);
 
 /* Leaves out of the record the files that the command turns out to write. */
 pce_status run_folder_settle_files(run_folder *folder, pce_error *error);

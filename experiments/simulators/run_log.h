@@ -1,34 +1,40 @@
-/* The tables of a run folder, to and from its campaign. */
+/* A campaign whose every change is a record of a store. */
 #ifndef EXPERIMENTS_SIMULATORS_RUN_LOG_H
 #define EXPERIMENTS_SIMULATORS_RUN_LOG_H
 
-#include "experiments/simulators/run_folder.h"
-
-#include <stdio.h>
-
-/* Tells a new campaign what the tables hold. Those of format 1, and those that a kill or an edit
- * left at odds, are brought up to date. */
-pce_status run_log_read(run_folder *folder, pce_error *error);
-
-/* Writes all the tables afresh. One without rows is removed. */
-pce_status run_log_write(run_folder *folder, pce_error *error);
-void run_log_discard(const run_folder *folder);
-
-/* Tells the campaign of one run, and adds it to its table. With a `reason`, it failed. The
- * tables must have been written since the folder was opened. */
-pce_status run_log_add(run_folder *folder, size_t id, const pce_run_table *run, const char *reason,
-                       pce_error *error);
-
-/* Why the run with this id failed. */
-const char *run_log_reason(const run_folder *folder, size_t id);
-
-/* Prints the points from `first_id` on, as `id` and the inputs: all, or those still out. */
-void run_log_print_points(const run_folder *folder, size_t first_id, bool only_out, FILE *stream);
+#include "experiments/handles.h"
+#include "experiments/simulators/run_store.h"
 
 typedef struct {
-    size_t done, failed, out;
-} run_tally;
+    const char *path;
+    pce_inputs *inputs;
+    pce_campaign_settings settings;
+    size_t format;       /* of the tables, should there be no store */
+    const char *discard; /* the runs are dropped if the store has these other inputs */
+    void (*remark)(const char *text);
+    /* Any call below may replace these two. */
+    run_store store;
+    pce_campaign *campaign;
+} run_log;
 
-pce_status run_log_tally(run_folder *folder, run_tally *tally, pce_error *error);
+void run_log_clear(run_log *log);
+
+/* Changes the campaign. It is called again, on a new one, if another process got in first. */
+typedef pce_status run_change(run_log *log, void *context, pce_error *error);
+
+/* Catches up with other processes and with edits of runs.csv, makes the `change`, which may be
+ * NULL, and saves all of it or none. The tables are then up to date. */
+pce_status run_log_change(run_log *log, run_change *change, void *context, pce_error *error);
+
+/* Saves one run, and leaves the tables to a later call. With a `reason`, it failed. */
+pce_status run_log_add(run_log *log, size_t id, const pce_run_table *run, const char *reason,
+                       pce_error *error);
+
+/* Catches up with the store alone. A call that fails leaves no campaign, and this brings it back.
+ */
+pce_status run_log_read(run_log *log, pce_error *error);
+
+/* As pce_campaign_ask. The ids start at `first`. */
+pce_status run_log_ask(run_log *log, size_t wanted, size_t *first, size_t *count, pce_error *error);
 
 #endif

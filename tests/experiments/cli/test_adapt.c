@@ -78,7 +78,7 @@ static void a_killed_call_loses_nothing_and_leaves_nothing_running(void) {
     CHECK_EXIT(second, 2, "in use by another process");
     CHECK_SUCCESS(run_shell("flock -w 20 held true && test ! -e namesake"));
     scratch_write("fault", "");
-    CHECK_EXIT(run_shell("printf 1,1,4 >> work/runs.csv;" ADAPT "--budget 16"), 0, "half written");
+    CHECK_EXIT(run_shell("truncate -s -1 work/runs.csv;" ADAPT "--budget 16"), 0, "resuming");
     check_finished(16, 16);
 }
 

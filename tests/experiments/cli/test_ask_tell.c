@@ -238,14 +238,20 @@ static void the_slurm_example_of_the_manual_runs(void) {
     scratch_reset();
     scratch_write("beam", "#!/usr/bin/awk -f\n"
                           "{ printf \"%.17g %.17g\\n\", $1 * $2, $3; exit $2 > 3.9 }\n");
-    scratch_write("sbatch", "#!/bin/sh\n"
-                            "for task in $(seq $(echo ${2#--array=} | tr - ' ')); do\n"
-                            "  SLURM_ARRAY_TASK_ID=$task sh $3 > slurm-$task.out &\n"
-                            "done\nwait\n");
-    CHECK_SUCCESS(run_shell("chmod +x beam sbatch; PATH=$PWD:$PATH; "
-                            "inputs='E=normal(3,0.1) t=uniform(2,4) P=uniform'; "
+    /* It refuses the second round once, and then kills the loop once. */
+    scratch_write("sbatch",
+                  "#!/bin/sh\necho >> calls\n"
+                  "case $(wc -l < calls) in 2) exit 1;; 3) kill -s KILL $PPID; exit;; esac\n"
+                  "for task in $(seq $(echo ${2#--array=} | tr - ' ')); do\n"
+                  "  SLURM_ARRAY_TASK_ID=$task sh $3 > slurm-$task.out &\n"
+                  "done\nwait\n");
+    CHECK_SUCCESS(run_shell("chmod +x beam sbatch; "
                             "sed -n '/^cat > job.sh/,/^done/p' \"$DATA/../../docs/simulators.md\" "
-                            "> example; . ./example"));
+                            "> example"));
+    for (int call = 0; call < 3; call++) {
+        run_shell("PATH=$PWD:$PATH inputs='E=normal(3,0.1) t=uniform(2,4) P=uniform' sh example");
+        CHECK(call == 2 || (rows("cluster/asked.csv") == 20 && rows("cluster/pending.csv") == 10));
+    }
     CHECK(count("grep -hv ^E cluster/runs.csv cluster/failures.csv") == 40);
     CHECK(!scratch_read("cluster/pending.csv"));
     CHECK_NEAR(mean_in("cluster/surrogate.json"), 9, 1e-6);

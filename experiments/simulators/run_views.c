@@ -1,0 +1,166 @@
+#include "experiments/simulators/run_views.h"
+
+#include "experiments/simulators/simulator.h"
+#include "experiments/tables/points.h"
+
+#include <math.h>
+#include <unistd.h>
+
+const char *run_view_reason(const stored_run *run) {
+    return run->reason ? run->reason : SIMULATOR_NO_VALUE;
+}
+
+/* The inputs, the outputs and, if asked for, the derivatives. */
+static GStrv column_names(const run_store *store, const pce_inputs *inputs, bool with_gradients) {
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    g_autofree const char **plain = input_names(inputs);
+    g_strv_builder_addv(names, plain);
+    g_strv_builder_addv(names, (const char **)store->names);
+    for (size_t n = 0; with_gradients && n < store->width * store->dimension; n++) {
+        g_autofree char *name = g_strdup_printf("d%s/d%s", store->names[n / store->dimension],
+                                                plain[n % store->dimension]);
+        g_strv_builder_add(names, name);
+    }
+    return g_strv_builder_end(names);
+}
+
+/* `column` counts in column_names. */
+static void print_cell(csv_writer *csv, const run_store *store, const pce_inputs *inputs,
+                       const stored_run *run, size_t column) {
+    if (column < store->dimension) {
+        const char *word = pce_input_word(pce_inputs_at(inputs, column), run->point[column]);
+        if (word) {
+            csv_text(csv, word);
+        } else {
+            csv_number(csv, run->point[column]);
+        }
+    } else if ((column -= store->dimension) < store->width) {
+        csv_number(csv, run->values[column]);
+    } else {
+        csv_number(csv, run->gradients ? run->gradients[column - store->width] : NAN);
+    }
+}
+
+typedef struct {
+    csv_writer csv;
+    char *text;
+    size_t size;
+} page;
+
+static csv_writer *page_open(page *sheet) {
+    *sheet = (page){0};
+    sheet->csv.stream = open_memstream(&sheet->text, &sheet->size);
+    return &sheet->csv;
+}
+
+static char *page_close(page *sheet) {
+    fclose(sheet->csv.stream);
+    return sheet->text;
+}
+
+char *run_view_rows(const run_store *store, const pce_inputs *inputs, const GPtrArray *runs,
+                    const char *const *header) {
+    g_auto(GStrv) names = column_names(store, inputs, true);
+    g_autoptr(GHashTable) columns = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t c = 0; names[c]; c++) {
+        g_hash_table_insert(columns, names[c], GSIZE_TO_POINTER(c + 1));
+    }
+    page sheet;
+    csv_writer *csv = page_open(&sheet);
+    for (guint m = 0; m < runs->len; m++) {
+        for (const char *const *name = header; *name; name++) {
+            const size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(columns, *name));
+            if (place > 0) {
+                print_cell(csv, store, inputs, runs->pdata[m], place - 1);
+            } else {
+                csv_text(csv, "");
+            }
+        }
+        csv_end_row(csv);
+    }
+    return page_close(&sheet);
+}
+
+char *run_view_runs(const run_store *store, const pce_inputs *inputs, bool only_shown) {
+    g_autoptr(GPtrArray) runs = g_ptr_array_new();
+    bool with_gradients = false;
+    stored_run *run = NULL;
+    for (size_t k = 0; (run = run_store_at(store, k)); k++) {
+        if (run->values && (!only_shown || run_store_has_shown(store, run))) {
+            g_ptr_array_add(runs, run);
+            with_gradients = with_gradients || run->gradients;
+        }
+    }
+    if (runs->len == 0) {
+        return g_strdup("");
+    }
+    g_auto(GStrv) names = column_names(store, inputs, with_gradients);
+    page sheet;
+    csv_writer *csv = page_open(&sheet);
+    for (size_t m = 0; m <= runs->len; m++) {
+        for (size_t c = 0; names[c]; c++) {
+            if (m == 0) {
+                csv_text(csv, names[c]);
+            } else {
+                print_cell(csv, store, inputs, runs->pdata[m - 1], c);
+            }
+        }
+        csv_end_row(csv);
+    }
+    return page_close(&sheet);
+}
+
+void run_view_print_points(const run_store *store, const pce_inputs *inputs, size_t first,
+                           size_t last, bool only_out, FILE *stream) {
+    csv_writer csv = {.stream = stream};
+    csv_text(&csv, "id");
+    csv_input_names(&csv, inputs);
+    csv_end_row(&csv);
+    for (size_t id = first; id <= MIN(last, store->asked->len); id++) {
+        const stored_run *run = store->asked->pdata[id - 1];
+        if (!only_out || run->state == PCE_RUN_OUT) {
+            csv_count(&csv, id);
+            csv_point(&csv, inputs, run->point);
+            csv_end_row(&csv);
+        }
+    }
+}
+
+static void print_failures(const run_store *store, const pce_inputs *inputs, csv_writer *csv) {
+    csv_input_names(csv, inputs);
+    csv_text(csv, "failure_reason");
+    csv_end_row(csv);
+    const stored_run *run = NULL;
+    for (size_t k = 0; (run = run_store_at(store, k)); k++) {
+        if (run->state == PCE_RUN_FAILED) {
+            csv_point(csv, inputs, run->point);
+            csv_text(csv, run_view_reason(run));
+            csv_end_row(csv);
+        }
+    }
+}
+
+pce_status run_views_write(const run_store *store, const pce_inputs *inputs, pce_error *error) {
+    enum { ASKED, FAILURES, PENDING, COUNT };
+    static const char *const names[] = {"asked.csv", "failures.csv", "pending.csv"};
+    const size_t rows[] = {store->asked->len, run_store_count(store, PCE_RUN_FAILED),
+                           run_store_count(store, PCE_RUN_OUT)};
+    pce_status status = PCE_OK;
+    for (size_t k = 0; status == PCE_OK && k < COUNT; k++) {
+        g_autofree char *path = g_build_filename(store->folder, names[k], NULL);
+        if (rows[k] == 0) {
+            unlink(path);
+            continue;
+        }
+        page sheet;
+        csv_writer *csv = page_open(&sheet);
+        if (k == FAILURES) {
+            print_failures(store, inputs, csv);
+        } else {
+            run_view_print_points(store, inputs, 1, SIZE_MAX, k == PENDING, csv->stream);
+        }
+        g_autofree char *text = page_close(&sheet);
+        status = draft_replace(store->path, path, text, false, error);
+    }
+    return status;
+}
