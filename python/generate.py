@@ -21,6 +21,7 @@ int omp_get_max_threads(void);
 void omp_set_num_threads(int threads);
 
 extern "Python" {
+    void call_remark(const char *);
     pce_status call_model(void *, size_t, size_t, const double *, double *, pce_error *);
     pce_status call_gradient(void *, size_t, size_t, const double *, double *, double *,
                              pce_error *);

@@ -4,6 +4,7 @@
 #define PYTHON_GLUE_H
 
 #include <omp.h>
+#include <pcebench/folder.h>
 #include <pcebench/pce.h>
 #include <pcebench/pce/campaign.h>
 #include <pcebench/study.h>

@@ -236,6 +236,7 @@ void edited_table_apply(edited_table *edited, run_store *store, const pce_inputs
                         GString *remarks) {
     g_autoptr(GPtrArray) missing = pair_rows(edited, store);
     size_t newest = 0;
+    line_list changed = {0};
     for (size_t m = 0; m < edited->rows.count; m++) {
         const pce_run_table row = row_of(edited, m);
         stored_run *run = edited->runs[m];
@@ -244,8 +245,17 @@ void edited_table_apply(edited_table *edited, run_store *store, const pce_inputs
         }
         if (run && !lags(store, run, &row)) {
             newest = run_store_has_shown(store, run) ? MAX(newest, run->shown) : newest;
+            if (run->values && !agrees(edited, store, m)) {
+                line_list_add(&changed, *row.lines);
+            }
             run_store_set(store, run, row.points, row.values, row.gradients);
         }
+    }
+    if (changed.count > 0) {
+        g_autofree char *lines = line_list_describe(&changed);
+        g_string_append_printf(remarks,
+                               "took the changed values on %s of runs.csv; %s keeps the old ones\n",
+                               lines, store->path);
     }
     withdraw_missing(edited, store, inputs, missing, newest, remarks);
 }

@@ -2,14 +2,28 @@
 
 from __future__ import annotations
 
+import os
 import threading
+import warnings
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._calls import Array, Interrupt, InvalidError, c_text, call, create, doubles, text_of, view
+from ._calls import (
+    Array,
+    Interrupt,
+    InvalidError,
+    Pointer,
+    c_text,
+    c_texts,
+    call,
+    create,
+    doubles,
+    text_of,
+    view,
+)
 from ._fit import Bounds, Scale, bounds_text, common_settings, run_table, shaped
 from ._inputs import Inputs, InputsLike
 from ._native import ffi, lib
@@ -27,6 +41,13 @@ class Runs(NamedTuple):
     ids: list[int] | None = None
 
 
+def call_remark(text: Pointer) -> None:
+    warnings.warn(text_of(text), stacklevel=1)
+
+
+ffi.def_extern()(call_remark)
+
+
 class Campaign:
     """Hands out numbered points, and takes their values in any order, in parts or never.
 
@@ -34,7 +55,10 @@ class Campaign:
     output's standard deviation. It pickles, so no process need wait for the runs.
 
     With `above` or `below`, the runs are spent on that probability, of the first output or the one
-    named `aim`. The tolerance is then the share of it within which its interval must lie."""
+    named `aim`. The tolerance is then the share of it within which its interval must lie.
+
+    With a `folder`, the runs are kept there, and shared with `pcebench ask`, `tell` and `adapt`.
+    Settings that are left out are then the folder's."""
 
     def __init__(
         self,
@@ -45,17 +69,18 @@ class Campaign:
         tolerance: float = 0,
         degree: int | None = None,
         scale: Scale = None,
-        seed: int = 1,
+        seed: int | None = None,
         drop_outliers: bool = False,
         bounds: Bounds = None,
         above: float | None = None,
         below: float | None = None,
         aim: str | None = None,
+        folder: str | os.PathLike[str] | None = None,
     ) -> None:
         if budget < 1:
             raise InvalidError(f"the budget must be at least 1, not {budget}")
         self.inputs = Inputs(inputs, correlation)
-        self._options: dict[str, Any] = {"budget": budget, "tolerance": tolerance, "seed": seed}
+        self._options: dict[str, Any] = {"budget": budget, "tolerance": tolerance}
         self._interrupt, self._lock = Interrupt(), threading.RLock()
         common = common_settings(degree, scale, self._interrupt)
         text = bounds_text(bounds)
@@ -66,27 +91,36 @@ class Campaign:
             "below": ffi.NULL if below is None else ffi.new("double *", below),
         }
         self._options["drop_outliers"] = bool(drop_outliers)
+        common["seed"] = 1 if seed is None else seed
         settings = ffi.new("pce_campaign_settings *", self._options | common | pointers)
-        self._options.update(degree=degree, scale=scale, bounds=text)
+        self._options.update(seed=seed, degree=degree, scale=scale, bounds=text)
         self._options.update(above=above, below=below, aim=aim)
-        self._handle = create(
-            "pce_campaign", lib.pce_campaign_create, self.inputs._handle, settings
-        )
+        self._folder: Pointer = None
+        if folder is None:
+            self._own = create(
+                "pce_campaign", lib.pce_campaign_create, self.inputs._handle, settings
+            )
+        else:
+            self._open(os.path.abspath(folder))
 
     def ask(self, count: int = 0) -> tuple[NDArray[np.intp], NDArray[Any]]:
         """The ids and the points of `count` new runs, or of as many as the method likes."""
-        given = ffi.new("size_t *")
+        first, given = ffi.new("size_t *"), ffi.new("size_t *")
         with self._lock:
-            self._interrupt.run(call, lib.pce_campaign_ask, self._handle, count, given, keep=self)
-            last = len(self._points())
-            return self._with_points(np.arange(last - given[0], last) + 1)
+            if self._folder:
+                arguments = lib.study_folder_ask, self._folder, count, first, given
+                self._interrupt.run(call, *arguments, keep=self)
+            else:
+                first[0] = len(self._points()) + 1
+                self._interrupt.run(call, lib.pce_campaign_ask, self._own, count, given, keep=self)
+            return self._with_points(np.arange(first[0], first[0] + given[0], dtype=np.intp))
 
     @property
     def pending(self) -> tuple[NDArray[np.intp], NDArray[Any]]:
         """The ids and the points that are still out."""
         with self._lock:
-            ids = range(1, len(self._points()) + 1)
-            out = [k for k in ids if lib.pce_campaign_state(self._handle, k) == lib.PCE_RUN_OUT]
+            ids, handle = range(1, len(self._points()) + 1), self._handle
+            out = [k for k in ids if lib.pce_campaign_state(handle, k) == lib.PCE_RUN_OUT]
             return self._with_points(np.array(out, dtype=np.intp))
 
     def tell(self, ids: ArrayLike, y: Any, gradients: ArrayLike | None = None) -> None:
@@ -121,15 +155,41 @@ class Campaign:
         return self._result()._warn(stacklevel=2)
 
     def __getstate__(self) -> tuple[Any, ...]:
+        if self._folder:
+            return self.inputs, self._options, None, None
         with self._lock:
             return self.inputs, self._options, self._points().copy(), self._runs()
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         inputs, options, asked, runs = state
         Campaign.__init__(self, inputs, **options)
+        if self._folder:
+            return
         call(lib.pce_campaign_expect, self._handle, len(asked), doubles(asked))
         if runs.ids:
             self._tell(runs)
+
+    def _open(self, path: str) -> None:
+        settings = dict(self._options)
+        tolerance = settings.pop("tolerance")
+        settings["drop-outliers"] = "true" if settings.pop("drop_outliers") else None
+        words = [str(w) for pair in settings.items() if pair[1] not in (None, "") for w in pair]
+        keep: list[object] = []
+        listed = [*c_texts(words, keep), ffi.NULL]
+        arguments = listed, tolerance, self._interrupt.monitor, lib.call_remark
+        self._folder = create(
+            "study_folder", lib.study_folder_open, c_text(path), self.inputs._handle, *arguments
+        )
+        self._options["folder"] = path
+
+    @property
+    def _handle(self) -> Pointer:
+        """The campaign. That of a folder is valid until the folder is next used."""
+        if not self._folder:
+            return self._own
+        handle = ffi.new("pce_campaign **")
+        call(lib.study_folder_campaign, self._folder, handle)
+        return handle[0]
 
     def _run(self, function: Callable[[NDArray[Any]], Any], batch: int) -> Surrogate:
         ids, points = self.pending if len(self.pending[0]) else self.ask(batch)
@@ -140,7 +200,8 @@ class Campaign:
 
     def _result(self) -> Surrogate:
         with self._lock:
-            arguments = "pce_surrogate", lib.pce_campaign_result, self._handle
+            result = lib.study_folder_result if self._folder else lib.pce_campaign_result
+            arguments = "pce_surrogate", result, self._folder or self._own
             return Surrogate(self._interrupt.run(create, *arguments, keep=self))
 
     def _points(self) -> Array:
@@ -172,7 +233,8 @@ class Campaign:
             self.inputs, runs.values, runs.names, keep, points=runs.points, gradients=slopes
         )
         with self._lock:
-            call(lib.pce_campaign_tell, self._handle, table, runs.ids or ffi.NULL)
+            tell = lib.study_folder_tell if self._folder else lib.pce_campaign_tell
+            call(tell, self._folder or self._own, table, runs.ids or ffi.NULL)
 
 
 def adapt(

@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import INPUTS, product, smooth
+from conftest import INPUTS, numbers_in, product, smooth
 
 import pcebench
 
@@ -93,3 +93,32 @@ def test_an_exception_loses_no_run():
     campaign = caught.value.campaign
     assert len(campaign.runs[0]) == seen[0]
     assert campaign.run(smooth).mean == pcebench.adapt(smooth, INPUTS, budget=30).mean
+
+
+def test_a_folder_is_shared_with_the_commands(program, tmp_path, x):
+    campaign = pcebench.Campaign(INPUTS, 20, folder=tmp_path / "work", seed=3, below=0)
+    ids, points = campaign.ask(8)
+    assert np.array_equal(points, pcebench.Campaign(INPUTS, 20, seed=3, below=0).ask(8)[1])
+    campaign.tell(ids[:5], product(points[:5]))
+    with pytest.raises(pcebench.InvalidError, match="id 1 has the value"):
+        campaign.tell([6, 1], [0, 0])
+    out = numbers_in(program("ask", "work", "--pending"))
+    assert np.array_equal(out, np.column_stack([ids, points])[5:])
+
+    (tmp_path / "told").write_text(f"id,y\n6,{product(points)[5]:.17g}\n")
+    program("tell", "work", "told", "--no-fit")
+    program("ask", "work", "--count", 2)
+    assert list(pickle.loads(pickle.dumps(campaign)).pending[0]) == [7, 8, 9, 10]
+
+    table = tmp_path / "work" / "runs.csv"
+    lines = table.read_text().splitlines(keepends=True)
+    table.write_text("".join(lines[:1] + lines[2:]))
+    with pytest.warns(UserWarning, match="its point is out again"):
+        assert campaign.pending[0][0] == 1
+
+    surrogate = pcebench.Campaign(INPUTS, 20, folder="work").run(product)
+    assert "seed = 3" in (tmp_path / "work" / "adapt.ini").read_text()
+    assert len(campaign.runs[1]) == 20 and surrogate.mean == pytest.approx(6)
+    assert np.array_equal(surrogate(x), pcebench.load("work/surrogate.json")(x))
+    with pytest.raises(pcebench.InvalidError, match="other --inputs"):
+        pcebench.Campaign("normal*2", 20, folder="work")

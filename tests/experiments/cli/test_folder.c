@@ -79,7 +79,9 @@ static void changed_added_and_deleted_rows_are_honoured(void) {
     CHECK_EXIT(run_shell("sed -i '2s/[^,]*$/77/' work/runs.csv; echo 1,1,6 >> work/runs.csv;"
                          "pcebench tell work told.1"),
                2, "id 1 has the value 77 already");
-    CHECK_CONTAINS(run_shell("pcebench tell work told.4").out, "5 done, 0 failed and 2 still out");
+    const program_result told = run_shell("pcebench tell work told.4");
+    CHECK_EXIT(told, 0, "changed values on line 2 of runs.csv");
+    CHECK_CONTAINS(told.out, "5 done, 0 failed and 2 still out");
     CHECK_SUCCESS(run_shell("rm work/runs.csv; pcebench ask work --count 0"));
     CHECK(runs() == 5 && count(WRONG_RUNS) == 1);
 }
