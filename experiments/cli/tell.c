@@ -125,6 +125,24 @@ static pce_status tell_files(run_log *log, void *context, pce_error *error) {
     return status;
 }
 
+/* A run with some of its outputs counts as done, so the tally would not show these. */
+static void note_gaps(const pce_run_table *runs, const char *path) {
+    line_list gaps = {0};
+    for (size_t m = 0; m < runs->count; m++) {
+        size_t missing = 0;
+        for (size_t k = 0; k < runs->output_count; k++) {
+            missing += isnan(runs->values[m * runs->output_count + k]) ? 1 : 0;
+        }
+        if (missing > 0 && missing < runs->output_count) {
+            line_list_add(&gaps, runs->lines[m]);
+        }
+    }
+    if (gaps.count > 0) {
+        g_autofree char *lines = line_list_describe(&gaps);
+        note("%s, %s: some outputs are not numbers; the others are kept", file_label(path), lines);
+    }
+}
+
 static pce_status record_files(const invocation *call, run_folder *folder, size_t *count,
                                pce_error *error) {
     const tell_settings *settings = call->settings;
@@ -151,6 +169,7 @@ static pce_status record_files(const invocation *call, run_folder *folder, size_
     for (guint k = 0; status == PCE_OK && k < files->len; k++) {
         const run_file *file = &g_array_index(files, run_file, k);
         fputs(file->table.points ? file->account->str : "", stderr);
+        note_gaps(&file->table, paths[k]);
     }
     return status;
 }

@@ -62,6 +62,17 @@ static void the_users_text_is_kept(void) {
     CHECK(runs() == 9 && count(WRONG_RUNS) == 0 && pending() == 0);
 }
 
+static void a_completed_run_keeps_its_note(void) {
+    start(3);
+    CHECK_EXIT(
+        run_shell("printf 'id,y,z\\n1,1,2\\n2,3,nan\\n3,4,5\\n' | pcebench tell work - --no-fit"),
+        0, "line 3: some outputs are not numbers");
+    CHECK_SUCCESS(run_shell("sed -i '1s/$/,note/; 3s/$/,rerun/' work/runs.csv; printf "
+                            "'id,z\\n2,9\\n' | pcebench tell work - --no-fit"));
+    CHECK(runs() == 3 && count("grep '^# .*,3,nan,rerun$' work/runs.csv") == 1);
+    CHECK(g_str_has_suffix(scratch_read("work/runs.csv"), ",3,9,\n") && pending() == 0);
+}
+
 static void a_layout_that_cannot_take_rows_is_kept_aside(void) {
     start(4);
     CHECK_EXIT(run_shell("pcebench tell work told.[1-3] && sed -i 'y/,./;,/' work/runs.csv && "
@@ -219,7 +230,7 @@ static void no_accepted_result_is_lost_or_mispaired(void) {
 }
 
 TEST_CASES(TEST(calls_at_once_need_no_lock), TEST(the_users_text_is_kept),
-           TEST(a_layout_that_cannot_take_rows_is_kept_aside),
+           TEST(a_completed_run_keeps_its_note), TEST(a_layout_that_cannot_take_rows_is_kept_aside),
            TEST(changed_added_and_deleted_rows_are_honoured),
            TEST(an_editor_that_was_left_open_deletes_nothing),
            TEST(a_table_that_lags_is_no_deletion), TEST(a_stale_surrogate_never_passes_as_current),
