@@ -162,7 +162,7 @@ static pce_status record_files(const invocation *call, run_folder *folder, size_
         *count += file->table.count;
     }
     if (status == PCE_OK && (status = run_folder_lock(folder, error)) == PCE_OK) {
-        status = run_log_change(&folder->log, tell_files, &(delivery){folder, files, paths}, error);
+        status = run_log_tell(&folder->log, tell_files, &(delivery){folder, files, paths}, error);
     }
     run_folder_unlock(folder);
     /* Ids and outputs can hardly be misread, but a table of the user's own runs can. */

@@ -221,6 +221,7 @@ static pce_status try_change(run_log *log, bool with_tables, run_change *change,
     pce_status status = catch_up(log, error);
     if (status == PCE_OK && with_tables) {
         status = read_edits(log, &work, error);
+        log->table_refused = status == PCE_INVALID && log->store.number > 0;
     }
     if (status == PCE_OK && !log->campaign) {
         status = make_campaign(log, error);
@@ -266,6 +267,20 @@ pce_status run_log_change(run_log *log, run_change *change, void *context, pce_e
             break;
         }
         status = run_store_read(log->path, &later, error);
+    }
+    return status;
+}
+
+pce_status run_log_tell(run_log *log, run_change *change, void *context, pce_error *error) {
+    pce_error cause;
+    pce_status status = run_log_change(log, change, context, &cause);
+    if (status != PCE_INVALID || !log->table_refused) {
+        return status == PCE_OK ? status : pce_fail(error, status, "%s", cause.message);
+    }
+    if ((status = transact(log, false, change, context, error)) == PCE_OK) {
+        g_autofree char *remark = g_strdup_printf(
+            "the results are saved, and join the tables once this is mended: %s", cause.message);
+        log->remark(remark);
     }
     return status;
 }

@@ -12,6 +12,7 @@ typedef struct {
     size_t format;       /* of the tables, should there be no store */
     const char *discard; /* the runs are dropped if the store has these other inputs */
     void (*remark)(const char *text);
+    bool table_refused; /* runs.csv could not be read, at the last try */
     /* Any call below may replace these two. */
     run_store store;
     pce_campaign *campaign;
@@ -25,6 +26,9 @@ typedef pce_status run_change(run_log *log, void *context, pce_error *error);
 /* Catches up with other processes and with edits of runs.csv, makes the `change`, which may be
  * NULL, and saves all of it or none. The tables are then up to date. */
 pce_status run_log_change(run_log *log, run_change *change, void *context, pce_error *error);
+
+/* The same for results, which a mistake in runs.csv does not keep from being saved. */
+pce_status run_log_tell(run_log *log, run_change *change, void *context, pce_error *error);
 
 /* Saves one run, and leaves the tables to a later call. With a `reason`, it failed. */
 pce_status run_log_add(run_log *log, size_t id, const pce_run_table *run, const char *reason,

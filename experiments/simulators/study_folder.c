@@ -75,7 +75,7 @@ pce_status study_folder_tell(study_folder *folder, const pce_run_table *runs, co
                              pce_error *error) {
     pce_status status = run_folder_lock(&folder->runs, error);
     if (status == PCE_OK) {
-        status = run_log_change(&folder->runs.log, tell, &(results){runs, ids}, error);
+        status = run_log_tell(&folder->runs.log, tell, &(results){runs, ids}, error);
     }
     run_folder_unlock(&folder->runs);
     return status;

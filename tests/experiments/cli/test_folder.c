@@ -73,6 +73,16 @@ static void a_completed_run_keeps_its_note(void) {
     CHECK(g_str_has_suffix(scratch_read("work/runs.csv"), ",3,9,\n") && pending() == 0);
 }
 
+static void a_mistake_in_the_table_turns_no_result_away(void) {
+    start(4);
+    CHECK_EXIT(run_shell("pcebench tell work told.[1-3] && sed -i '3s/$/.5.x/' work/runs.csv && "
+                         "pcebench tell work told.4"),
+               0, "is mended: work/runs.csv, line 3");
+    CHECK_EXIT(run_shell("pcebench ask work"), 2, "work/runs.csv, line 3");
+    CHECK_SUCCESS(run_shell("sed -i 's/.5.x$//' work/runs.csv"));
+    CHECK(pending() == 0 && runs() == 4 && count(WRONG_RUNS) == 0);
+}
+
 static void a_layout_that_cannot_take_rows_is_kept_aside(void) {
     start(4);
     CHECK_EXIT(run_shell("pcebench tell work told.[1-3] && sed -i 'y/,./;,/' work/runs.csv && "
@@ -230,7 +240,8 @@ static void no_accepted_result_is_lost_or_mispaired(void) {
 }
 
 TEST_CASES(TEST(calls_at_once_need_no_lock), TEST(the_users_text_is_kept),
-           TEST(a_completed_run_keeps_its_note), TEST(a_layout_that_cannot_take_rows_is_kept_aside),
+           TEST(a_mistake_in_the_table_turns_no_result_away), TEST(a_completed_run_keeps_its_note),
+           TEST(a_layout_that_cannot_take_rows_is_kept_aside),
            TEST(changed_added_and_deleted_rows_are_honoured),
            TEST(an_editor_that_was_left_open_deletes_nothing),
            TEST(a_table_that_lags_is_no_deletion), TEST(a_stale_surrogate_never_passes_as_current),
