@@ -1,6 +1,7 @@
 /* The input is a study.ini and, after a form feed, a trials.csv. Settings that parse come back
  * unchanged from their own text, and the two files load as a study or fail with a message. */
 #include "experiments/studies/folder.h"
+#include "experiments/studies/results.h"
 #include "experiments/studies/settings.h"
 #include "tests/fuzz/fuzz.h"
 
