@@ -1,12 +1,13 @@
 #include "pce/adaptive/blend/power.h"
 
 #include "pce/adaptive/blend/tuning.h"
+#include "pce/core/tasks.h"
 #include "pce/expansion/scale.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
-#include <omp.h>
 #include <pcebench/pce/threads.h>
+#include <string.h>
 
 enum { LADDER = sizeof POWERS / sizeof *POWERS, MOST_TRIALS = 2 + LADDER + POWER_REFINEMENTS };
 
@@ -125,41 +126,52 @@ static bool is_worth_trying(const search *work, const pce_output_scale *scales, 
     return k < LOWER || (wanted && resolves(work, power));
 }
 
+typedef struct {
+    const search *work;
+    pce_blend_problem problem;
+    const pce_output_scale *scales;
+    const double *by_kernel;
+    double errors[SCALES], left_out[SCALES];
+} regression_pilots;
+
+/* On peaked values the regression must be far ahead to count. */
+static pce_status run_regression_pilot(void *context, size_t k, const pce_monitor *monitor,
+                                       pce_error *error) {
+    regression_pilots *all = context;
+    all->errors[k] = all->left_out[k] = INFINITY;
+    if (!is_worth_trying(all->work, all->scales, k)) {
+        return PCE_OK;
+    }
+    pce_candidate pilot = {&all->problem, &pce_regression_family, .scale = all->scales[k]};
+    const pce_status status = pce_candidate_fit(&pilot, monitor, error);
+    const double kernel = all->by_kernel[k == LINEAR ? LINEAR : LIKELIEST];
+    if (pilot.regression.exact) {
+        all->errors[k] = all->left_out[k] = 0;
+    } else if (pilot.peaked && kernel < FAR_AHEAD * pilot.error) {
+        all->errors[k] = fmax(pilot.error, kernel);
+    } else if (pilot.checked > 0) {
+        all->errors[k] = pilot.error;
+        all->left_out[k] = pilot.optimism * pilot.left_out_error;
+    }
+    pce_candidate_clear(&pilot);
+    return status;
+}
+
 /* errors [SCALES] by the regression, with 0 where it finds a polynomial; unless the kernel predicts
- * the runs better, and then they stay as they are. On peaked values it must be far ahead to count.
- */
+ * the runs better, and then they stay as they are. */
 static pce_status consult_regression(const search *work, const double *probes,
                                      const pce_output_scale *scales, double *errors,
                                      pce_error *error) {
-    pce_blend_problem problem = work->pilots->problem;
-    problem.probes = probes;
-    pce_error causes[SCALES] = {0};
-    double found[SCALES] = {INFINITY, INFINITY, INFINITY, INFINITY}, left_out = INFINITY;
-#pragma omp parallel for schedule(dynamic) reduction(min : left_out) if (omp_get_max_threads() > 1)
-    for (size_t k = 0; k < SCALES; k++) {
-        if (!is_worth_trying(work, scales, k)) {
-            continue;
+    regression_pilots all = {work, work->pilots->problem, scales, .by_kernel = errors};
+    all.problem.probes = probes;
+    const pce_status status =
+        pce_run_tasks(&(pce_tasks){run_regression_pilot, &all, .count = SCALES}, error);
+    for (size_t k = 0; status == PCE_OK && k < SCALES; k++) {
+        if (all.left_out[k] < work->pilots->curved.left_out_error) {
+            memcpy(errors, all.errors, sizeof all.errors);
         }
-        pce_candidate pilot = {&problem, &pce_regression_family, .scale = scales[k]};
-        causes[k].status = pce_candidate_fit(&pilot, NULL, &causes[k]);
-        const double kernel = errors[k == LINEAR ? LINEAR : LIKELIEST];
-        if (pilot.regression.exact) {
-            found[k] = left_out = 0;
-        } else if (pilot.peaked && kernel < FAR_AHEAD * pilot.error) {
-            found[k] = fmax(pilot.error, kernel);
-        } else if (pilot.checked > 0) {
-            found[k] = pilot.error;
-            left_out = fmin(left_out, pilot.optimism * pilot.left_out_error);
-        }
-        pce_candidate_clear(&pilot);
     }
-    for (size_t k = 0; k < SCALES; k++) {
-        if (causes[k].status != PCE_OK) {
-            return pce_fail(error, causes[k].status, "%s", causes[k].message);
-        }
-        errors[k] = left_out < work->pilots->curved.left_out_error ? found[k] : errors[k];
-    }
-    return PCE_OK;
+    return status;
 }
 
 /* Whether the linear pilot expects the output to change sign at any of the remote probes. Where
